@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint synth bench pins
+
+setup: .venv/ready
+
+.venv/ready: pyproject.toml requirements.txt
+	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
+	touch $@
+
+demo: setup
+	$(BIN)/forgehand demo $(ARGS)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+synth: setup
+	$(BIN)/python -m forgehand_cli.programs cdk synth --quiet --context config=docs/examples/forgehand.yml $(ARGS)
+
+bench: setup
+	$(BIN)/python -m bench $(ARGS)
+
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+pins:
+	$(COMPILE) pyproject.toml --group dev --output-file requirements.txt
+	$(COMPILE) --group layer --constraint requirements.txt --output-file infra/forgehand_infra/layer-requirements.txt
+	$(COMPILE) --group worker --constraint requirements.txt --output-file worker/forgehand_worker/requirements.txt

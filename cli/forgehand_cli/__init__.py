@@ -1,0 +1,1 @@
+"""The `forgehand` command, the local stack and the demo."""

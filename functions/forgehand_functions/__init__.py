@@ -1,0 +1,1 @@
+"""Lambda entry points. Each is thin: the library does the work."""

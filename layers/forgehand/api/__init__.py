@@ -1,0 +1,1 @@
+"""The HTTP interface of the dashboard and the command line."""

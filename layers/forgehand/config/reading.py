@@ -1,0 +1,120 @@
+"""Reads a YAML file into a model, with errors that name the file, the line, the key and the fix."""
+
+import difflib
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from forgehand.config.section import field_name
+from forgehand.errors import Problem
+
+MAX_BYTES = 256 * 1024
+MAX_VALUES = 20_000
+MAX_DEPTH = 20
+
+M = TypeVar("M", bound=BaseModel)
+KeyPath = tuple[str | int, ...]
+
+
+class ConfigError(Problem):
+    """A mistake in a file that a person wrote."""
+
+
+@dataclass
+class Source:
+    """A file's values, all still text: the model decides what `no`, `on` or `010` mean, not YAML."""
+
+    name: str
+    values: Any = None
+    _lines: dict[tuple[str, ...], int] = field(default_factory=dict)
+    _count: int = 0
+
+    @classmethod
+    def parse(cls, name: str, content: bytes) -> "Source":
+        if len(content) > MAX_BYTES:
+            raise ConfigError(f"{name} is larger than {MAX_BYTES // 1024} KB. Make it smaller.")
+        source = cls(name)
+        try:
+            root = yaml.compose(content, Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ConfigError(f"{name}, line {line}: {error.problem}. Check the indentation and quotes.") from None
+        except yaml.YAMLError:
+            raise ConfigError(f"{name} holds bytes that are not text. Save it as UTF-8.") from None
+        except RecursionError:
+            raise ConfigError(f"{name} is nested more than {MAX_DEPTH} levels deep. Flatten it.") from None
+        source.values = (source._plain(root, ()) if root else None) or {}
+        return source
+
+    def to(self, model: type[M]) -> M:
+        try:
+            return model.model_validate(self.values)
+        except ValidationError as error:
+            raise ConfigError("\n".join(self.at(e["loc"], _explain(e)) for e in error.errors()[:10])) from None
+
+    def at(self, path: KeyPath, message: str) -> str:
+        """The message, behind the nearest line that the file has for this key."""
+        known = _folded(path)
+        while known and known not in self._lines:
+            known = known[:-1]
+        key = ".".join(str(part) for part in path)
+        return f"{self.name}, line {self._lines.get(known, 1)}: {key + ': ' if key else ''}{message}"
+
+    def _plain(self, node: yaml.Node, path: KeyPath) -> Any:
+        self._count += 1
+        if self._count > MAX_VALUES:
+            raise ConfigError(f"{self.name} expands to more than {MAX_VALUES:,} values. Use fewer aliases.")
+        if len(path) > MAX_DEPTH:
+            raise ConfigError(f"{self.name} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+        self._lines.setdefault(_folded(path), node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, yaml.SequenceNode):
+            items = (self._plain(item, (*path, index)) for index, item in enumerate(node.value))
+            return [item for item in items if item is not None]
+        return None if node.tag.endswith(":null") else node.value
+
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath) -> dict[str, Any]:
+        inherited: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            where = f"{self.name}, line {key.start_mark.line + 1}"
+            if not isinstance(key, yaml.ScalarNode):
+                raise ConfigError(f"{where}: a key must be plain text. Put quotes around a value that starts with {{.")
+            if key.value in own:
+                raise ConfigError(f"{where}: {key.value} is given twice. Keep one.")
+            self._lines[_folded((*path, key.value))] = key.start_mark.line + 1
+            plain = self._plain(value, (*path, key.value))
+            if key.tag.endswith(":merge") and isinstance(plain, dict):
+                inherited |= plain
+            else:
+                own[key.value] = plain
+        return inherited | {key: value for key, value in own.items() if value is not None}
+
+
+def read(name: str, content: bytes, model: type[M]) -> M:
+    return Source.parse(name, content).to(model)
+
+
+def suggest(word: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(word, known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(sorted(known))}."
+
+
+def _folded(path: KeyPath) -> tuple[str, ...]:
+    return tuple(field_name(str(part)) for part in path)
+
+
+def _explain(error: ErrorDetails) -> str:
+    match error["type"]:
+        case "missing":
+            return "this key is required. Add it."
+        case "unknown_key":
+            return f"there is no such key. {suggest(str(error['loc'][-1]), error['ctx']['known'])}"
+        case "model_type" | "dict_type":
+            return "expected `key: value` lines here."
+        case _:
+            return error["msg"].removeprefix("Value error, ").rstrip(".") + "."

@@ -1,0 +1,45 @@
+"""The instance's settings: `forgehand.yml`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from forgehand.config.connectors import Connector
+from forgehand.config.coordinator import Coordinator
+from forgehand.config.limits import Limits
+from forgehand.config.model import Model
+from forgehand.config.reading import ConfigError, read
+from forgehand.config.secret import Secret
+from forgehand.config.section import Section
+from forgehand.config.worker import Workers
+from forgehand.storage.secrets import MODEL_BUNDLE, connector_bundle
+
+
+class WorkflowSettings(Section):
+    plan_approved_label: str = Field("Plan Approved", min_length=1)
+    folder: str | None = None
+    """The operator's own workflows and prompts, relative to `forgehand.yml`."""
+
+
+class Settings(Section):
+    name: str = Field("forgehand", pattern=r"^[a-z][a-z0-9-]{0,29}$")
+    connectors: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")], Connector] = Field(
+        min_length=1
+    )
+    model: Model
+    workflow: WorkflowSettings = WorkflowSettings()
+    worker: Workers = Workers()
+    limits: Limits = Limits()
+    coordinator: Coordinator = Coordinator()
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        if not path.is_file():
+            raise ConfigError(f"{path} does not exist. Name the settings file with --config.")
+        return read(str(path), path.read_bytes(), cls)
+
+    def secrets(self) -> dict[str, list[Secret]]:
+        """Every secret, by the bundle that holds it if it comes from the environment."""
+        bundles = {connector_bundle(name): connector.secrets() for name, connector in self.connectors.items()}
+        return bundles | {MODEL_BUNDLE: self.model.secrets()}

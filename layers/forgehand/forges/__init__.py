@@ -1,0 +1,1 @@
+"""One interface to every forge; what differs stays inside the adapters."""

@@ -1,0 +1,185 @@
+"""HTTP to a forge: timeouts, retries that never repeat a write, rate limits, paging and conditional requests."""
+
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+import httpx
+
+from forgehand.errors import Problem, Transient
+
+_READ_TRIES = 3
+_LONGEST_PAUSE = 5
+_REMEMBERED = 256
+_LARGEST_REMEMBERED = 256 * 1024
+
+
+class ForgeError(Problem):
+    """The forge refused a request."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class NotFound(ForgeError):
+    """The object does not exist, or the actor may not see it."""
+
+
+class Conflict(ForgeError):
+    """The request does not fit the object's state."""
+
+
+class ForgeUnavailable(Transient):
+    """The forge cannot be reached, has failed, or asks us to wait."""
+
+
+class Http:
+    def __init__(self, connector: str, username: str, api_url: str, authorize: Callable[[str], dict[str, str]]) -> None:
+        """`authorize` gives the headers for a request to a path. httpx drops Authorization on leaving the host."""
+        self._connector = connector
+        self._username = username
+        self._authorize = authorize
+        self._client = httpx.Client(base_url=api_url, timeout=httpx.Timeout(20, connect=5))
+        self._blocked_until = 0.0
+        self._remembered: OrderedDict[str, httpx.Response] = OrderedDict()
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.request("GET", path, query).json()
+
+    def find(self, path: str, **query: Any) -> Any:
+        """As `get`, but None for what does not exist."""
+        try:
+            return self.get(path, **query)
+        except NotFound:
+            return None
+
+    def send(self, method: str, path: str, body: Any = None) -> Any:
+        response = self.request(method, path, body=body)
+        return response.json() if response.content else None
+
+    def pages(self, path: str, **query: Any) -> Iterator[Any]:
+        """The body of each page. Only the query of a `next` link is used, since a proxy may get its host wrong."""
+        while True:
+            response = self.request("GET", path, query)
+            yield response.json()
+            if "next" not in response.links:
+                return
+            query = dict(httpx.URL(response.links["next"]["url"]).params)
+
+    def items(self, path: str, **query: Any) -> Iterator[Any]:
+        return (item for page in self.pages(path, **query) for item in page or [])
+
+    def download(self, path: str, limit: int) -> bytes | None:
+        """The body, or None if it is longer than `limit`."""
+        content = bytearray()
+        for chunk in self._chunks(path):
+            content += chunk
+            if len(content) > limit:
+                return None
+        return bytes(content)
+
+    def tail(self, path: str, limit: int) -> bytes:
+        """The end of the body."""
+        chunks: deque[bytes] = deque()
+        size = 0
+        for chunk in self._chunks(path):
+            chunks.append(chunk)
+            size += len(chunk)
+            while size - len(chunks[0]) >= limit:
+                size -= len(chunks.popleft())
+        return b"".join(chunks)[-limit:]
+
+    def request(self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None) -> httpx.Response:
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        request = self._client.build_request(
+            method, path, params=given or None, json=body, headers=self._authorize(path)
+        )
+        if method != "GET":
+            return self._exchange(request)
+        known = self._remembered.pop(str(request.url), None)
+        if known:
+            request.headers["If-None-Match"] = known.headers["etag"]
+        response = self._exchange(request)
+        if known and response.status_code == 304:
+            response = known
+        if "etag" in response.headers and len(response.content) <= _LARGEST_REMEMBERED:
+            self._remembered[str(request.url)] = response
+            if len(self._remembered) > _REMEMBERED:
+                self._remembered.popitem(last=False)
+        return response
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        request = self._client.build_request("GET", path, headers=self._authorize(path))
+        with closing(self._exchange(request, stream=True)) as response:
+            try:
+                yield from response.iter_bytes()
+            except httpx.TransportError as error:
+                raise self._unavailable("broke off a download") from error
+
+    def _exchange(self, request: httpx.Request, stream: bool = False) -> httpx.Response:
+        """A failed write may have been carried out, so only one that a rate limit refused is sent again."""
+        for attempt in range(_READ_TRIES):
+            self._respect_the_limit()
+            try:
+                response = self._client.send(request, stream=stream, follow_redirects=request.method == "GET")
+            except httpx.TransportError as error:
+                failure = self._unavailable(f"cannot be reached ({type(error).__name__}). Check its url")
+            else:
+                if response.is_success or response.status_code == 304:
+                    return response
+                response.read()
+                if (pause := _pause_asked(response)) is not None:
+                    self._blocked_until = time.time() + pause
+                    failure = self._unavailable("is limiting the rate of requests")
+                    continue
+                if not response.is_server_error:
+                    raise self._refusal(request, response)
+                failure = self._unavailable(f"answered {response.status_code} to {request.method} {request.url.path}")
+            if request.method != "GET":
+                break
+            time.sleep(0.2 * attempt)
+        raise failure
+
+    def _respect_the_limit(self) -> None:
+        pause = self._blocked_until - time.time()
+        if pause > _LONGEST_PAUSE:
+            raise self._unavailable(f"is limiting the rate of requests for {pause:.0f} more seconds")
+        if pause > 0:
+            time.sleep(pause)
+
+    def _unavailable(self, what: str) -> ForgeUnavailable:
+        return ForgeUnavailable(f"The forge of the connector {self._connector} {what}.")
+
+    def _refusal(self, request: httpx.Request, response: httpx.Response) -> ForgeError:
+        who = f"{self._username} on the connector {self._connector}"
+        what = f"{request.method} {request.url.path}"
+        status = response.status_code
+        match status:
+            case 401:
+                message = f"The forge refuses the token of {who}. Make a new one and run `forgehand secrets push`."
+                return ForgeError(message, status)
+            case 403:
+                return ForgeError(
+                    f"{who} may not {what}. Give the account write access, and its token the scope.", status
+                )
+            case 404 | 410:
+                return NotFound(
+                    f"{who} cannot find {what}. Check that it exists and that the account has access.", status
+                )
+        kind = Conflict if status in (405, 409, 412, 422) else ForgeError
+        return kind(f"The forge answered {status} when {who} tried {what}: {response.text[:300]}", status)
+
+
+def _pause_asked(response: httpx.Response) -> float | None:
+    if response.status_code not in (403, 429, 503):
+        return None
+    if (after := response.headers.get("retry-after", "")).isdigit():
+        return float(after)
+    for prefix in ("x-ratelimit", "ratelimit"):
+        reset = response.headers.get(f"{prefix}-reset", "")
+        if response.headers.get(f"{prefix}-remaining") == "0" and reset.isdigit():
+            return max(float(reset) - time.time(), 1)
+    return 60 if response.status_code == 429 or "rate limit" in response.text.lower() else None

@@ -1,0 +1,85 @@
+"""The forge's objects, in the terms that all forges share."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from forgehand.events import Account
+from forgehand.subjects import Subject
+
+CheckState = Literal["pending", "passed", "failed", "cancelled"]
+
+
+class Repository(BaseModel):
+    name: str
+    url: str
+    clone_url: str
+    default_branch: str
+    private: bool
+    empty: bool = False
+
+
+class Issue(BaseModel):
+    subject: Subject
+    url: str
+    title: str
+    body: str
+    author: Account
+    open: bool
+    rejected: bool = False
+    """Closed as not planned, as far as the forge can tell."""
+    labels: list[str]
+    assignees: list[str]
+
+
+class Pull(BaseModel):
+    subject: Subject
+    url: str
+    title: str
+    """Without the mark of a draft."""
+    body: str
+    author: Account
+    state: Literal["open", "merged", "closed"]
+    draft: bool
+    labels: list[str]
+    branch: str
+    head: str
+    ref: str
+    """The head as a ref of the base repository, which works for a fork too."""
+    fork: bool
+    base: str
+    merge_base: str | None = None
+
+
+class Check(BaseModel):
+    name: str
+    state: CheckState
+    description: str = ""
+    url: str = ""
+    log_id: str | None = None
+
+
+class Remark(BaseModel):
+    """An inline comment to be posted, on a line of the new side of the diff."""
+
+    path: str
+    line: int
+    text: str
+    old_path: str | None = None
+    old_line: int | None = None
+    """Given for a line that the diff shows unchanged."""
+
+
+class Attachment(BaseModel):
+    name: str
+    url: str
+
+
+class Alert(BaseModel):
+    """A finding of the forge's security scanning."""
+
+    title: str
+    severity: str
+    state: str
+    path: str = ""
+    url: str = ""

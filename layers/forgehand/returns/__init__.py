@@ -1,0 +1,1 @@
+"""What agent steps return. Every module here is loaded, and registers its own."""

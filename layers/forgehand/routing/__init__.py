@@ -1,0 +1,1 @@
+"""From a hint to the runs that it starts, steers or cancels."""

@@ -1,0 +1,1 @@
+"""A run's record, timeline and waits."""

@@ -1,0 +1,1 @@
+"""What a state machine calls: one module for each kind of step."""

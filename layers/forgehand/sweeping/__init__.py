@@ -1,0 +1,1 @@
+"""Repairs for whatever events missed."""
