@@ -34,6 +34,9 @@ class Instance:
     def timeline(self) -> Timeline:
         return Timeline(self.table, self.aws)
 
+    def dashboard_url(self, run_id: str) -> str:
+        return f"{setting('DASHBOARD')}/#/runs/{run_id}"
+
     def secret(self, bundle: str, secret: Secret) -> str:
         return read_secret(self.settings.name, bundle, secret.env, secret.secret)
 

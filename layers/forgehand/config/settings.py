@@ -32,14 +32,20 @@ class Settings(Section):
     worker: Workers = Workers()
     limits: Limits = Limits()
     coordinator: Coordinator = Coordinator()
+    retention_days: int = Field(90, ge=1)
+    """How long transcripts and saved sessions are kept."""
 
     @classmethod
     def load(cls, path: Path) -> "Settings":
-        if not path.is_file():
-            raise ConfigError(f"{path} does not exist. Name the settings file with --config.")
-        return read(str(path), path.read_bytes(), cls)
+        return read(str(path), settings_bytes(path), cls)
 
     def secrets(self) -> dict[str, list[Secret]]:
         """Every secret, by the bundle that holds it if it comes from the environment."""
         bundles = {connector_bundle(name): connector.secrets() for name, connector in self.connectors.items()}
         return bundles | {MODEL_BUNDLE: self.model.secrets()}
+
+
+def settings_bytes(path: Path) -> bytes:
+    if not path.is_file():
+        raise ConfigError(f"{path} does not exist. Name the settings file with --config.")
+    return path.read_bytes()

@@ -1,7 +1,7 @@
 """A webhook is only a hint that something changed; the router reads the truth back from the forge."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from forgehand.subjects import Subject
@@ -30,7 +30,7 @@ class Hint:
 
     @classmethod
     def from_detail(cls, detail: dict[str, Any]) -> "Hint":
-        return cls(**detail | {"subject": Subject(**detail["subject"])})
+        return replace(cls(**detail), subject=Subject(**detail["subject"]))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
-from forgehand.aws import Aws, logger
+from forgehand.aws import Aws, logger, setting
 from forgehand.receiving.hints import HINT, Delivery, Headers, Ignored, WebhookFormat
 from forgehand.storage.bucket import KEPT
 from forgehand.storage.secrets import connector_bundle, read_secret
@@ -34,7 +34,7 @@ def receive(aws: Aws, settings: dict[str, Any], name: str, headers: Headers, bod
     if len(body) > MAX_BODY:
         return Answer(413, f"The body is too large: the limit is {MAX_BODY // 2**20} MB.")
     form = webhook_format(connector["provider"])
-    secret = read_secret(settings["name"], connector_bundle(name), **connector["webhook_secret"])
+    secret = read_secret(setting("NAME"), connector_bundle(name), **connector["webhook_secret"])
     if not form.is_authentic(headers, body, secret):
         return Answer(401, "The signature is wrong. Give the webhook the connector's webhook_secret.")
     try:

@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 KEPT = "kept/"
+"""Issues as webhooks showed them, needed only until a run has started."""
+EXPIRING = "working/"
+"""Sessions, attachments and unpushed work, which are deleted after `retention_days`."""
 _LINK_SECONDS = 900
 
 

@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from botocore.exceptions import ClientError
 from pydantic import BaseModel
@@ -27,6 +27,11 @@ Key = tuple[str, str]
 class Item(BaseModel):
     def index_keys(self) -> dict[str, str]:
         return {}
+
+    def set(self, **fields: object) -> Self:
+        for name, value in fields.items():
+            setattr(self, name, value)
+        return self
 
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -52,7 +57,7 @@ class Table:
     def change(
         self, key: Key, blank: Callable[[], ItemT], model: type[ItemT], edit: Callable[[ItemT], object]
     ) -> ItemT:
-        """Applies `edit` to the item, or to `blank()` if there is none, starting over if another writer got in first."""
+        """Applies `edit` to the item, or to `blank()` if there is none, starting over if another writer won."""
         for _ in contended():
             stored = self._read(key)
             item = _decode(stored, model) if stored else blank()

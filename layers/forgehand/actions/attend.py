@@ -1,0 +1,73 @@
+"""Looks at the pull request as it is now, and says what it needs. Events only tell the run when to look."""
+
+from forgehand.actions import action
+from forgehand.actions.logs import excerpt
+from forgehand.actions.pull import pull_of
+from forgehand.forges.values import Check, Pull
+from forgehand.runs.subscriptions import subscribe
+from forgehand.steps.visit import Visit
+
+_MOST_LOGS = 4
+
+
+@action("done", "merged", "closed", "ready", "commented", "conflict", "ci_failed", "ci_exhausted")
+def pull(visit: Visit) -> str:
+    found = visit.forge.pull(pull_of(visit))
+    if found.state != "open":
+        return found.state
+    if found.base != visit.run.memo["base"]:
+        subscribe(visit.instance, visit.run, found.subject.topic(f"branch/{found.base}"))
+        visit.remember(base=found.base)
+    if not found.draft and "plan_url" in visit.run.memo and not visit.run.memo.get("plan_removed"):
+        return "ready"
+    if visit.comments_in(visit.since_answered()):
+        return "commented"
+    # A pull request's own record of its head lags behind a push.
+    found.head = visit.forge.branch_head(found.subject.repository, found.branch) or found.head
+    return _conflict(visit, found) or _ci(visit, found) or "done"
+
+
+@action()
+def forgive_ci(visit: Visit) -> None:
+    """Starts the count of attempts to fix CI afresh."""
+    visit.remember(ci_fixes=[])
+
+
+def _conflict(visit: Visit, pull: Pull) -> str | None:
+    base_head = visit.forge.branch_head(pull.subject.repository, pull.base)
+    tried, at_visit = visit.run.memo.get("merge_tried", ("", 0))
+    if not base_head or (tried == f"{pull.head} {base_head}" and at_visit != visit.state.visit):
+        return None
+    if not visit.forge.may_conflict(pull, base_head):
+        return None
+    visit.remember(merge_tried=(f"{pull.head} {base_head}", visit.state.visit))
+    return "conflict"
+
+
+def _ci(visit: Visit, pull: Pull) -> str | None:
+    """Only the current head counts, and each head costs one attempt at most."""
+    subscribe(visit.instance, visit.run, pull.subject.topic(f"commit/{pull.head}"))
+    checks = visit.forge.checks(pull.subject.repository, pull.head)
+    failed = [check for check in checks if check.state == "failed"]
+    fixes = [(head, at) for head, at in visit.run.memo.get("ci_fixes", []) if at != visit.state.visit]
+    if not failed:
+        # A quick check may pass before a slow one has begun, so green means green in all that ever failed, too.
+        passed = {check.name for check in checks if check.state == "passed"}
+        if fixes and len(passed) == len(checks) and passed >= set(visit.run.memo["ci_failing"]):
+            visit.remember(ci_fixes=[], ci_failing=[])
+        return None
+    if any(head == pull.head for head, _ in fixes):
+        return None
+    exhausted = len(fixes) >= visit.run.limits.ci_fixes
+    described = [_describe(visit, pull, check, not exhausted and n < _MOST_LOGS) for n, check in enumerate(failed[:20])]
+    visit.keep("ci", {"head": pull.head, "failed": described, "attempt": len(fixes) + 1})
+    if exhausted:
+        return "ci_exhausted" if visit.run.limits.ci_fixes else None
+    failing = sorted({*visit.run.memo.get("ci_failing", []), *(check.name for check in failed)})[:50]
+    visit.remember(ci_fixes=[*fixes, (pull.head, visit.state.visit)], ci_failing=failing)
+    return "ci_failed"
+
+
+def _describe(visit: Visit, pull: Pull, check: Check, with_log: bool) -> dict[str, str]:
+    log = excerpt(visit.forge.check_log(pull.subject.repository, check)) if with_log else ""
+    return {"name": check.name, "description": check.description[:2000], "url": check.url, "log": log}

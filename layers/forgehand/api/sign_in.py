@@ -1,0 +1,34 @@
+"""Checks a caller's token: Cognito's on AWS, the local stack's own on a laptop, both in the same way."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import jwt
+from aws_lambda_powertools.event_handler.exceptions import UnauthorizedError
+
+from forgehand.aws import setting
+
+OPERATORS = "operators"
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    operator: bool
+
+
+def user_of(authorization: str) -> User:
+    token = authorization.removeprefix("Bearer ")
+    try:
+        key = _keys(setting("KEYS")).get_signing_key_from_jwt(token)
+        claims = jwt.decode(token, key, ["RS256"], issuer=setting("ISSUER"), options={"require": ["exp", "username"]})
+    except jwt.PyJWTError as error:
+        raise UnauthorizedError("The token is missing, expired or not ours. Sign in again.") from error
+    if claims.get("client_id") != setting("CLIENT") or claims.get("token_use") != "access":
+        raise UnauthorizedError("The token is not one for this API. Sign in again.")
+    return User(claims["username"], OPERATORS in claims.get("cognito:groups", []))
+
+
+@cache
+def _keys(url: str) -> jwt.PyJWKClient:
+    return jwt.PyJWKClient(url, lifespan=3600, timeout=5)

@@ -1,0 +1,15 @@
+"""What `only_if` can ask before a run is made. `pull.has_feedback` is the function `has_feedback` in `pull.py`."""
+
+from importlib import import_module
+
+from forgehand.events import Event
+from forgehand.instance import Instance
+from forgehand.workflows.model import Workflow
+
+
+def conditions_hold(instance: Instance, workflow: Workflow, event: Event) -> bool:
+    for name in workflow.only_if:
+        module, function = name.split(".")
+        if not getattr(import_module(f"{__name__}.{module}"), function)(instance, workflow, event):
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""What the actors write on the forge."""

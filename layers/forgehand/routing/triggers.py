@@ -1,0 +1,55 @@
+"""Which events start a workflow, and which cancel its run."""
+
+import re
+
+from forgehand.config.connectors import Connector
+from forgehand.events import Event
+from forgehand.workflows.model import Workflow
+
+_ADDRESSED = ("issue.assigned", "issue.unassigned", "pull.review_requested")
+_SUMMONS = {"issue": "issue.assigned", "pull": "pull.review_requested"}
+_UNDONE_BY = {
+    "issue.assigned": ("issue.unassigned", "issue.closed"),
+    "pull.review_requested": ("pull.merged", "pull.closed"),
+}
+
+
+def meaning(event: Event, workflow: Workflow, connector: Connector) -> set[str]:
+    """The kinds that the event has for this workflow's actor.
+
+    An App cannot be assigned or asked to review, so the actor's label or a mention means the same.
+    """
+    actor = connector.actors[workflow.actor]
+    if event.kind in _ADDRESSED:
+        return {event.kind} if event.target.lower() == actor.username.lower() else set()
+    is_label = event.target.lower() == (actor.label or workflow.actor).lower()
+    if event.kind == "issue.unlabeled" and is_label:
+        return {event.kind, "issue.unassigned"}
+    if (event.kind.endswith(".labeled") and is_label) or _mentions(event, actor.username):
+        return {event.kind, _SUMMONS[event.subject.kind]}
+    return {event.kind}
+
+
+def starts(event: Event, later: list[Event], workflow: Workflow, connector: Connector) -> bool:
+    """A request that was taken back before we heard of it starts nothing."""
+    if workflow.actor not in connector.actors:
+        return False
+    kinds = meaning(event, workflow, connector).intersection(workflow.starts_when)
+    undone_by = {undoing for kind in kinds for undoing in _UNDONE_BY.get(kind, ())}
+    return bool(kinds) and not any(meaning(other, workflow, connector) & undone_by for other in later)
+
+
+def may_start(kind: str, workflow: Workflow) -> bool:
+    """Whether a hint of this kind is worth reading the forge for."""
+    about, _, change = kind.partition(".")
+    return kind in workflow.starts_when or (
+        change in ("labeled", "commented") and _SUMMONS[about] in workflow.starts_when
+    )
+
+
+def _mentions(event: Event, username: str) -> bool:
+    """Only at the start of a line: a mention in passing or in a quotation asks for nothing."""
+    name = re.escape(username.removesuffix("[bot]"))
+    return bool(
+        event.comment and re.search(rf"^@{name}(?![\w-]|\.\w)", event.comment.text, re.IGNORECASE | re.MULTILINE)
+    )

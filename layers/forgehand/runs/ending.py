@@ -1,0 +1,42 @@
+"""Ends a run. The status is written first; whatever is still running reads it and stops."""
+
+import time
+from contextlib import suppress
+
+from forgehand.errors import Problem
+from forgehand.instance import Instance
+from forgehand.posting.voice import Voice
+from forgehand.runs import executions, waits
+from forgehand.runs.run import Ending, Run
+from forgehand.workers import lifecycle
+
+
+def end(instance: Instance, run: Run, ending: Ending, reason: str, at: float | None = None) -> Run:
+    """`at` is the time of the event that ends it. Does nothing if this attempt has already ended."""
+
+    def close(stored: Run) -> None:
+        if stored.open and stored.attempt == run.attempt:
+            stored.set(status=ending, stage=reason[:4000], ended_at=at or time.time(), gate=None, takeover=None)
+
+    return instance.runs.change(run.id, close)
+
+
+def settle(instance: Instance, run: Run, from_within: bool = False) -> None:
+    """Stops what an ended run left running, and says how it ended. The sweeper repeats this until it gets through."""
+    if run.open or run.settled:
+        return
+    if not from_within:
+        executions.stop(instance, run)
+    lifecycle.dismiss(instance, run)
+    waits.forget(instance, run.id, run.attempt)
+    instance.timeline.milestone(run, f"run.{run.status}", "", run.stage)
+    # Where the issue is gone or the token refused, the dashboard is the only place left to say it.
+    with suppress(Problem):
+        _announce(Voice(instance, run), run)
+    instance.runs.set(run, settled=True)
+
+
+def _announce(voice: Voice, run: Run) -> None:
+    if run.status == "failed" and run.subject.number:
+        voice.post(run.subject, "failed", voice.text("run.failed"))
+    voice.show_status()

@@ -1,0 +1,113 @@
+"""What the steps that need a worker share: describing the checkout, handing a job out and awaiting its result."""
+
+import time
+from collections.abc import Callable
+
+from forgehand.errors import Problem
+from forgehand.forges.text import one_line
+from forgehand.instance import Instance
+from forgehand.jobs import Checkout, Job, Result, Rules
+from forgehand.runs import spending
+from forgehand.runs.documents import Documents
+from forgehand.runs.run import Errand, Run
+from forgehand.steps.visit import Visit, Waiting
+from forgehand.workers import lifecycle, storage
+
+
+def errand_of(visit: Visit, document: str) -> Errand:
+    run = visit.run
+    if run.errand and run.errand.visit == visit.state.visit:
+        return run.errand
+    return Errand(visit=visit.state.visit, revision=run.revisions.get(document, 0) + 1)
+
+
+def new_job(instance: Instance, run: Run, documents: Documents, job_id: str, write: bool) -> Job:
+    """A job in the run's own repository, with nothing to do yet."""
+    repository = documents["repository"]
+    settings = repository["settings"]
+    return Job(
+        id=job_id,
+        checkout=Checkout(
+            connector=run.subject.connector,
+            repository=run.subject.repository,
+            clone_url=repository["clone_url"],
+            base=run.memo.get("base", repository["default_branch"]),
+            ref=run.branch and f"refs/heads/{run.branch}",
+            push=write,
+        ),
+        files=documents["issue"]["files"] if "issue" in documents else [],
+        rules=Rules(
+            author=instance.settings.connectors[run.subject.connector].actors[run.actor].username,
+            commit_message=one_line(run.title, 72),
+            **{name: settings[name] for name in ("setup", "verify", "repairs", "allow_ci_changes")},
+        ),
+        seconds=run.limits.turn_seconds,
+        stall_seconds=run.limits.stall_seconds,
+        budget_usd=spending.left_usd(instance, run),
+    )
+
+
+def job_for(visit: Visit, errand: Errand) -> Job:
+    job_id = f"{visit.run.attempt}.{errand.visit}.{errand.tries}"
+    return new_job(visit.instance, visit.run, visit.documents, job_id, visit.step.access == "write")
+
+
+def hand_out(visit: Visit, errand: Errand, job: Job, **changes: object) -> Waiting:
+    """The run names the job before a worker can see it, so a repeat of the step never makes a second one."""
+    if job.checkout.push and not job.checkout.ref:
+        raise Problem("A step with `access: write` needs a branch. Put the action `branch.name` before it.")
+    storage.write_job(visit.instance, visit.run, job)
+    may_write = visit.run.may_write or job.checkout.push
+    visit.set(errand=errand.model_copy(update={"job": job.id}), gate=None, may_write=may_write, **changes)
+    return _awaiting(visit, job.id)
+
+
+def collect(visit: Visit, errand: Errand) -> Result | Waiting | None:
+    """None if there is no job, or if it was cut short and another is needed."""
+    if not errand.job:
+        return None
+    result = storage.read_result(visit.instance, visit.run, errand.job)
+    if not result:
+        return _awaiting(visit, errand.job)
+    if result.status == "done":
+        return result
+    if result.status == "failed":
+        raise Problem(result.problem)
+    if result.status == "over_budget" and visit.step.budget_usd and spending.left_usd(visit.instance, visit.run) > 0:
+        raise Problem(f"The step used up its own budget of ${visit.step.budget_usd:g}. Raise `budget_usd` for it.")
+    if result.status == "model_unavailable":
+        _sit_out(visit, errand, result.problem)
+    retry(visit, errand)
+    return None
+
+
+def retry(visit: Visit, errand: Errand) -> None:
+    errand.tries += 1
+    errand.job = None
+    visit.set(errand=errand)
+
+
+def run_without_model(visit: Visit, document: str, describe: Callable[[Job], object]) -> Result | Waiting:
+    errand = errand_of(visit, document)
+    if answer := collect(visit, errand):
+        return answer
+    job = job_for(visit, errand)
+    describe(job)
+    return hand_out(visit, errand, job)
+
+
+def _awaiting(visit: Visit, job_id: str) -> Waiting:
+    slot = lifecycle.summon(visit.instance, visit.run, job_id)
+    if slot.state == "queued":
+        return Waiting("queued", "Every worker is busy. This run has its place in the queue.")
+    return Waiting("working", visit.step.status or f"At the step `{visit.state.step}`.")
+
+
+def _sit_out(visit: Visit, errand: Errand, problem: str) -> None:
+    lifecycle.dismiss(visit.instance, visit.run)
+    if visit.run.subject.number:
+        voice = visit.voice
+        voice.post(
+            visit.run.conversation, visit.key("unavailable"), voice.text("gate.model_unavailable", problem=problem)
+        )
+    errand.not_before = time.time() + visit.run.limits.quota_wait_seconds

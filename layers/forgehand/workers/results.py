@@ -1,0 +1,27 @@
+"""Takes a job's result in."""
+
+from forgehand.instance import Instance
+from forgehand.jobs import Result
+from forgehand.runs import waits
+from forgehand.runs.run import Run
+from forgehand.workers import storage
+from forgehand.workers.slot import Slot, change_slot
+
+
+def finish(instance: Instance, run: Run, job_id: str, result: Result) -> None:
+    """The job leaves the queue only once the run can learn of its result."""
+    storage.write_result(instance, run, job_id, result)
+    data = {"job": job_id, "status": result.status, "head": result.head}
+    instance.timeline.milestone(run, "job.finished", job_id, result.problem, wakes=True, **data)
+    drop(instance, run, job_id)
+    waits.wake(instance, run.id)
+
+
+def drop(instance: Instance, run: Run, job_id: str) -> None:
+    """A worker that is at the job learns of this with its next report."""
+
+    def remove(slot: Slot) -> None:
+        if job_id not in slot.finished:
+            slot.set(jobs=[j for j in slot.jobs if j != job_id], finished=[*slot.finished[-19:], job_id], losses=0)
+
+    change_slot(instance, run.id, remove)

@@ -1,0 +1,39 @@
+"""Where an attempt's jobs, results, files and sessions lie in the bucket."""
+
+import re
+
+from forgehand.errors import Refused
+from forgehand.instance import Instance
+from forgehand.jobs import Job, Result
+from forgehand.runs.documents import folder
+from forgehand.runs.run import Run
+from forgehand.storage.bucket import EXPIRING
+
+_WORKER_MAY_READ = re.compile(r"(sessions|work|files)/[\w+-][\w.+-]*", re.ASCII)
+
+
+def write_job(instance: Instance, run: Run, job: Job) -> None:
+    instance.aws.bucket.write(f"{folder(run)}/jobs/{job.id}", job.model_dump())
+
+
+def read_job(instance: Instance, run: Run, job_id: str) -> Job:
+    return Job.model_validate(instance.aws.bucket.read(f"{folder(run)}/jobs/{job_id}"))
+
+
+def write_result(instance: Instance, run: Run, job_id: str, result: Result) -> None:
+    instance.aws.bucket.write(f"{folder(run)}/results/{job_id}", result.model_dump())
+
+
+def read_result(instance: Instance, run: Run, job_id: str) -> Result | None:
+    stored = instance.aws.bucket.read(f"{folder(run)}/results/{job_id}")
+    return None if stored is None else Result.model_validate(stored)
+
+
+def write_file(instance: Instance, run: Run, name: str, content: bytes) -> None:
+    instance.aws.bucket.write_bytes(f"{EXPIRING}{folder(run)}/files/{name}", content)
+
+
+def link(instance: Instance, run: Run, name: str, write: bool) -> str:
+    if not _WORKER_MAY_READ.fullmatch(name) or (write and name.startswith("files/")):
+        raise Refused(f"A worker may not use {name!r}.")
+    return instance.aws.bucket.link(f"{EXPIRING}{folder(run)}/{name}", write)
