@@ -1,0 +1,60 @@
+"""The container's entry point."""
+
+import asyncio
+import logging
+import os
+import signal
+from pathlib import Path
+
+import httpx
+
+from forgehand_worker.broker import Broker
+from forgehand_worker.confinement import egress
+from forgehand_worker.confinement.sandbox import Namespaces, OtherUser, Sandbox
+from forgehand_worker.failures import Dismissed
+from forgehand_worker.model.proxy import Proxy
+from forgehand_worker.reporter import Reporter
+from forgehand_worker.sessions import Sessions
+from forgehand_worker.supervisor import Supervisor, logger
+from forgehand_worker.worker import Worker
+
+
+async def confine(root: Path) -> Sandbox:
+    match os.environ.get("FORGEHAND_SANDBOX", "user"):
+        case "none":
+            return Sandbox(root, os.environ["PATH"])
+        case "namespaces":
+            sandbox = Namespaces(root, os.environ["FORGEHAND_BUBBLEWRAP"])
+            listener, url = sandbox.listen("egress")
+            await asyncio.start_unix_server(egress.serve, sock=listener)
+            sandbox.leave_through(url)
+            return sandbox
+    passed = {
+        name: os.environ[name] for name in os.environ.get("FORGEHAND_AGENT_ENV", "").split() if name in os.environ
+    }
+    return OtherUser(root, os.environ["PATH"], passed)
+
+
+async def main() -> None:
+    name = os.environ["FORGEHAND_WORKER"]
+    async with httpx.AsyncClient(timeout=30) as http:
+        broker = Broker(http, os.environ["FORGEHAND_BROKER"], name)
+        await broker.hello(os.environ.pop("FORGEHAND_TICKET"))
+        sandbox = await confine(Path(os.environ.get("FORGEHAND_ROOT", "/forgehand")))
+        proxy = Proxy(http, *sandbox.listen("model"))
+        sessions = Sessions(sandbox, broker, name.partition("-")[0])
+        supervisor = Supervisor(Worker(broker, sandbox, proxy, Reporter(broker, proxy), sessions))
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, supervisor.leave)
+        serving = asyncio.create_task(proxy.serve())
+        await supervisor.serve()
+        serving.cancel()
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logger.setLevel(logging.INFO)
+    os.environ["CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK"] = "1"
+    try:
+        asyncio.run(main())
+    except* Dismissed:
+        logger.info("The broker has dismissed this worker")

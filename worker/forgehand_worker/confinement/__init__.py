@@ -1,0 +1,1 @@
+"""Keeps the agent away from the supervisor and from the machine that it runs on."""

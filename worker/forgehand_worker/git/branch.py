@@ -1,0 +1,91 @@
+"""Keeps a workspace in step with its branch on the forge, and its unpushed work safe in storage."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from forgehand.jobs import Checkout
+from forgehand_worker.broker import Broker
+from forgehand_worker.failures import Failed
+from forgehand_worker.git.workspace import Workspace
+
+
+class Branch:
+    def __init__(self, broker: Broker, job: str, checkout: Checkout, workspace: Workspace) -> None:
+        self.checkout = checkout
+        self.workspace = workspace
+        self._broker = broker
+        self._job = job
+
+    async def check_out(self) -> None:
+        """Shows the forge's head, or work that has yet to be pushed."""
+        workspace = self.workspace
+        await self._fetch()
+        head = workspace.remote or workspace.base
+        if self.checkout.push and not workspace.is_restored:
+            await self._restore()
+        if not workspace.unpushed or await workspace.mirror.contains(head, workspace.unpushed):
+            workspace.start, workspace.unpushed = head, None
+        await workspace.show(self.checkout, workspace.unpushed or head)
+
+    async def save(self, head: str) -> None:
+        workspace = self.workspace
+        if head in (workspace.unpushed, workspace.start) or await workspace.mirror.contains(workspace.base, head):
+            return
+        with tempfile.TemporaryFile() as file:
+            file.write(f"{workspace.start}\n".encode())
+            file.flush()
+            await workspace.mirror.bundle(head, workspace.base, file)
+            await self._broker.upload(self._stored_as, file)
+        workspace.unpushed = head
+
+    async def push(self, head: str) -> bool:
+        """False if someone else has pushed. The work is saved first, and the credential fetched only then."""
+        workspace = self.workspace
+        await self.save(head)
+        expected = workspace.start if workspace.remote else None
+        if not await workspace.mirror.push(self.checkout, self._authorize, head, expected):
+            return False
+        workspace.start = workspace.remote = head
+        await self.forget_saved()
+        return True
+
+    async def forget_saved(self) -> None:
+        if self.workspace.unpushed:
+            with tempfile.TemporaryFile() as nothing:
+                await self._broker.upload(self._stored_as, nothing)
+            self.workspace.unpushed = None
+
+    async def catch_up(self) -> None:
+        """Joins the work with what others pushed, which may leave conflicts. History that they rewrote stays so."""
+        workspace = self.workspace
+        await self._fetch()
+        if not (theirs := workspace.remote):
+            raise Failed("The branch was deleted while I worked on it.")
+        if await workspace.mirror.contains(theirs, workspace.start):
+            await workspace.attempt("merge", "--quiet", "--message", "Merge what was pushed meanwhile", theirs)
+        else:
+            message = await workspace.git("log", "-1", "--format=%B")
+            ours = await workspace.git("commit-tree", "HEAD^{tree}", "-p", workspace.start, "-m", message)
+            await workspace.show(self.checkout, theirs)
+            await workspace.attempt("cherry-pick", ours)
+        workspace.start = theirs
+
+    async def _fetch(self) -> None:
+        self.workspace.base, self.workspace.remote = await self.workspace.mirror.fetch(self.checkout, self._authorize)
+
+    async def _restore(self) -> None:
+        with tempfile.TemporaryFile() as file, tempfile.NamedTemporaryFile() as bundle:
+            if await self._broker.download(self._stored_as, file):
+                self.workspace.start = file.readline().decode().strip()
+                shutil.copyfileobj(file, bundle)
+                bundle.flush()
+                self.workspace.unpushed = await self.workspace.mirror.take(Path(bundle.name))
+        self.workspace.is_restored = True
+
+    async def _authorize(self, checkout: Checkout, write: bool) -> str:
+        return await self._broker.git_authorization(self._job, checkout, write)
+
+    @property
+    def _stored_as(self) -> str:
+        return f"work/{self.checkout.folder}"

@@ -1,0 +1,46 @@
+"""Anthropic's Messages API."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from forgehand.jobs import ModelAccess
+
+_PATHS = ("/v1/messages", "/v1/messages/count_tokens")
+_PASSED = ("anthropic-", "content-type", "accept", "user-agent", "x-app", "x-claude-")
+
+
+@dataclass(frozen=True)
+class Anthropic:
+    access: ModelAccess
+
+    def environment(self, url: str, token: str) -> dict[str, str]:
+        return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": token}
+
+    def request(
+        self, path: str, query: str, headers: Mapping[str, str], body: bytes
+    ) -> tuple[httpx.Request, str] | None:
+        if path not in _PATHS:
+            return None
+        passed = {
+            name: value for name, value in headers.items() if name.startswith(_PASSED) and name != "accept-encoding"
+        }
+        passed["x-api-key"] = self.access.credentials["api_key"]
+        request = httpx.Request("POST", self.access.base_url + path, params=query, headers=passed, content=body)
+        return request, str(json.loads(body)["model"])
+
+    def stream_reader(self) -> Callable[[bytes], Iterator[dict[str, Any]]]:
+        rest = b""
+
+        def read(chunk: bytes) -> Iterator[dict[str, Any]]:
+            nonlocal rest
+            *lines, rest = (rest + chunk).split(b"\n")
+            return (json.loads(line[5:]) for line in lines if line.startswith(b"data:") and b'"usage"' in line)
+
+        return read
+
+
+connect = Anthropic

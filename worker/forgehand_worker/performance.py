@@ -1,0 +1,115 @@
+"""Carries out one job."""
+
+import asyncio
+from importlib import import_module
+from pathlib import PurePosixPath
+from typing import Any
+
+from forgehand.jobs import VERSION, Job, Result, Turn
+from forgehand_worker.briefings import gather_briefings
+from forgehand_worker.delivery import Delivery
+from forgehand_worker.failures import Failed
+from forgehand_worker.git.workspace import write_gitconfig
+from forgehand_worker.harness import Setting, converse
+from forgehand_worker.prompts import prompt
+from forgehand_worker.worker import Worker
+
+
+class Performance:
+    def __init__(self, worker: Worker, job: Job) -> None:
+        self.result = Result()
+        self._worker = worker
+        self._job = job
+        self._branch = worker.branch(job, job.checkout)
+        self._delivery = Delivery(self._branch, job.rules, self.result)
+        self._sessions: set[str] = set()
+        self._has_work = False
+
+    async def perform(self) -> None:
+        job = self._job
+        if job.version > VERSION:
+            raise Failed("The worker's image is older than the stack. Build it again from this version.")
+        await self._prepare()
+        if job.rules.merge_base and not await self._delivery.meet_base():
+            return
+        if job.checkout.push or job.command:
+            await self._delivery.set_up()
+        self._has_work = job.checkout.push
+        if job.survey:
+            survey = import_module(f"{__package__}.surveys.{job.survey}").survey
+            self.result.outputs = [await survey(self._worker, job)]
+        elif job.command:
+            await self._command(job.command)
+        else:
+            async with asyncio.TaskGroup() as group:
+                turns = [group.create_task(self._take(turn)) for turn in job.turns]
+            self.result.outputs = [turn.result() for turn in turns]
+        self._has_work = False
+
+    async def wind_up(self) -> None:
+        """Saves all that a later worker would need, however the job ended."""
+        await self._worker.sandbox.tidy()
+        folder = self._branch.workspace.folder
+        await asyncio.gather(*(self._worker.sessions.save(name, folder) for name in self._sessions))
+        if self._has_work:
+            await self._delivery.save()
+
+    async def _prepare(self) -> None:
+        worker, job = self._worker, self._job
+        write_gitconfig(worker.sandbox, job.rules.author)
+        branches = [self._branch, *(worker.branch(job, checkout) for checkout in job.beside)]
+        async with asyncio.TaskGroup() as group:
+            for chore in (*(branch.check_out() for branch in branches), *map(self._fetch_file, job.files)):
+                group.create_task(chore)
+        self.result.start = self.result.head = self._branch.workspace.start
+
+    async def _fetch_file(self, name: str) -> None:
+        path = self._worker.sandbox.root / "shared/files" / name
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            with path.open("w+b") as file:
+                if not await self._worker.broker.download(f"files/{name}", file):
+                    path.unlink()
+
+    async def _command(self, command: str) -> None:
+        ran = await self._branch.workspace.shell(command, ignore_new_files=False)
+        self._worker.reporter.say("note", f"$ {command}\n{ran.output}")
+        if ran.passed and self._job.checkout.push:
+            await self._delivery.deliver(None)
+        self.result.ran = [ran]
+
+    async def _take(self, turn: Turn) -> Any:
+        worker, job, folder = self._worker, self._job, self._branch.workspace.folder
+        resume = await worker.sessions.restore(turn.session, folder)
+        briefings = await gather_briefings(worker, job, turn.briefings)
+        places, readable = self._surroundings()
+        setting = Setting(
+            folder=folder,
+            also_readable=readable,
+            write=job.checkout.push,
+            resume=resume,
+            servers={name: server for briefing in briefings for name, server in briefing.servers.items()},
+            after_commit=self._delivery.push_progress if job.checkout.push else None,
+        )
+        opening = [] if resume else [*(briefing.text for briefing in briefings), turn.opening]
+        self._sessions.add(turn.session)
+        answers = []
+        async with converse(worker, turn, setting) as conversation:
+
+            async def ask(text: str) -> None:
+                answers.append(await conversation.ask(text))
+
+            await ask("\n\n".join(filter(None, [*opening, *places, turn.prompt])))
+            if job.checkout.push:
+                await self._delivery.deliver(ask)
+        return answers[-1]
+
+    def _surroundings(self) -> tuple[list[str], list[PurePosixPath]]:
+        """What to tell the agent about the folders beside its checkout, and those folders."""
+        job, files = self._job, self._worker.sandbox.inside / "shared/files"
+        folders = {checkout.repository: self._worker.workspace(checkout).folder for checkout in job.beside}
+        places = [prompt("beside", repository=name, folder=folder) for name, folder in folders.items()]
+        if not job.files:
+            return places, [*folders.values()]
+        listed = prompt("files", paths=", ".join(str(files / name) for name in job.files))
+        return [*places, listed], [*folders.values(), files]
