@@ -1,0 +1,51 @@
+"""The whole instance. With `local_url` it is the same stack for the emulator, behind a front at that address."""
+
+from aws_cdk import App, CfnOutput, Stack
+
+from forgehand.workflows.catalog import Catalog
+from forgehand_infra.bus import Bus
+from forgehand_infra.edge import Edge
+from forgehand_infra.functions import Functions
+from forgehand_infra.gateway import Gateway
+from forgehand_infra.machines import Machines, machine_prefix
+from forgehand_infra.permissions import grant_all
+from forgehand_infra.storage import Storage
+from forgehand_infra.workers import Workers
+
+
+class ForgehandStack(Stack):
+    def __init__(self, app: App, catalog: Catalog, local_url: str | None = None) -> None:
+        settings, local = catalog.settings, local_url is not None
+        super().__init__(app, settings.name, description="Forgehand: coding agents worked from your forge")
+        storage = Storage(self, settings)
+        workers = Workers(self, settings, local)
+        bus = Bus(self, settings.name)
+        gateway = Gateway(self, settings.name)
+        edge = Edge(self, settings, gateway, local_url)
+        environment = workers.environment | {
+            "NAME": settings.name,
+            "TABLE": storage.table.table_name,
+            "BUCKET": storage.bucket.bucket_name,
+            "BUS": bus.bus.event_bus_name,
+            "MACHINES": machine_prefix(settings.name),
+            "BROKER": f"{local_url or gateway.api.api_endpoint}/broker",
+            "DASHBOARD": edge.url,
+        }
+        functions = Functions(self, catalog, environment, local)
+        for key, value in edge.sign_in.items():
+            functions["api"].add_environment(f"FORGEHAND_{key}", value)
+        Machines(self, catalog, functions["step"])
+        bus.connect(functions["router"], functions["sweeper"])
+        gateway.connect(functions)
+        grant_all(functions, storage, workers, bus.bus.event_bus_arn, machine_prefix(settings.name))
+        outputs = {
+            "Dashboard": edge.url,
+            "Webhooks": f"{local_url or gateway.api.api_endpoint}/webhooks",
+            "ApiId": gateway.api.api_id,
+            "Cluster": workers.cluster.ref,
+            "Table": storage.table.table_name,
+            "Bucket": storage.bucket.bucket_name,
+            "DeadLetters": bus.dead_letters.queue_url,
+        }
+        for name, value in outputs.items():
+            CfnOutput(self, f"{name}Output", key=name, value=value)
