@@ -1,0 +1,3 @@
+from forgehand_cli.main import app
+
+app()

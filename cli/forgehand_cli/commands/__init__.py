@@ -1,0 +1,1 @@
+"""A module for each group of commands, with `register(app)`. They import what they need only when run."""

@@ -1,0 +1,72 @@
+"""The demo's repository and issue, and what the scripted model answers there."""
+
+from forgehand_cli.demo.model import Reply, Request, answer, say, use
+
+REPOSITORY = "demo/prices"
+TITLE = "Negative amounts are shown as $-5.00"
+BODY = "A refund of five dollars appears as `$-5.00` on invoices. It should be `-$5.00`."
+FEEDBACK = "Please also cover an amount under a dollar."
+
+FILES = {
+    "README.md": "# prices\n\nFormats amounts of money.\n",
+    "AGENTS.md": "Amounts are whole cents. Never use floats for them.\n",
+    ".smithy/config.yml": "verify: python3 -m unittest\n",
+    "prices.py": """def shown(cents):
+    return f"${cents / 100:,.2f}"
+""",
+    "test_prices.py": """import unittest
+
+from prices import shown
+
+
+class Shown(unittest.TestCase):
+    def test_thousands(self):
+        self.assertEqual(shown(123456), "$1,234.56")
+""",
+}
+
+_PLAN = """### Cause
+
+`shown` in `prices.py` puts the dollar sign before the formatted number, and so before its minus.
+
+### Change
+
+Format the absolute amount with `divmod`, which also rids it of a float, and put the sign first.
+
+### Check
+
+A test in `test_prices.py` for `-$5.00`"""
+
+_FIX = """def shown(cents):
+    dollars, rest = divmod(abs(cents), 100)
+    return f"{'-' if cents < 0 else ''}${dollars:,}.{rest:02}"
+"""
+
+_TESTS = f"""{FILES["test_prices.py"]}
+    def test_refunds(self):
+        self.assertEqual(shown(-500), "-$5.00")
+        self.assertEqual(shown(-5), "-$0.05")
+"""
+
+
+def script(request: Request) -> Reply:
+    turn = _turn(request)
+    return turn[request.calls] if request.calls < len(turn) else say("Done.")
+
+
+def _turn(request: Request) -> list[Reply]:
+    if "Write a plan" in request.prompt and TITLE in request.prompt:
+        question = "Should a refund be in brackets, as accountants write it? I assumed not."
+        return [use("Read", file_path="prices.py"), answer(plan=f"{_PLAN}.", open_questions=[question])]
+    if "Revise your plan" in request.prompt and FEEDBACK in request.prompt:
+        return [answer(plan=f"{_PLAN} and for `-$0.05`.", note="Added an amount under a dollar to the test.")]
+    if "Implement this plan" in request.prompt and "divmod" in request.prompt:
+        return [
+            use("Read", file_path="test_prices.py"),
+            use("Write", file_path="prices.py", content=_FIX),
+            use("Write", file_path="test_prices.py", content=_TESTS),
+            use("Bash", command="git commit -am 'Put the minus before the dollar sign'"),
+            answer(summary="`shown` now puts the minus first and works in whole cents. A new test covers refunds."),
+        ]
+    excuse = "The demo's model is a script that knows one issue. Run `forgehand demo --config FILE` for a real one."
+    return [answer(**dict.fromkeys(request.tools["StructuredOutput"].get("required", []), excuse))]
