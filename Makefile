@@ -26,7 +26,7 @@ synth: setup
 	$(BIN)/python -m forgehand_cli.programs cdk synth --quiet --context config=docs/examples/forgehand.yml $(ARGS)
 
 bench: setup
-	$(BIN)/python -m bench $(ARGS)
+	$(BIN)/pytest --config-file bench/pytest.ini $(or $(ARGS),bench)
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 pins:

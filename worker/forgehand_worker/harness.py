@@ -25,6 +25,7 @@ _ENVIRONMENT = {f"DISABLE_{name}": "1" for name in _SWITCHED_OFF} | {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "ENABLE_TOOL_SEARCH": "false",
     "CLAUDE_CODE_MAX_RETRIES": "5",
     # Lets the harness skip its permission prompts where nothing confines it and the user is root.
     "IS_SANDBOX": "1",

@@ -110,7 +110,7 @@ class Table:
         return [_decode(stored, model) for stored in found]
 
     def _range(self, partition: str, prefix: str, start: str, backwards: bool, limit: int | None) -> Iterator[Any]:
-        bounds = {":partition": partition, ":first": prefix + start, ":last": prefix + "\U0010ffff"}
+        bounds = {":partition": partition, ":first": prefix + start or " ", ":last": prefix + "\U0010ffff"}
         return self._pages(
             limit,
             KeyConditionExpression="pk = :partition AND sk BETWEEN :first AND :last",

@@ -240,6 +240,8 @@ class Gitea:
             return False
         repo = _repo(pull.subject.repository)
         commits = self._http.get(f"{repo}/compare/{pull.head}...{base_head}")["commits"]
+        if any(parent["sha"] == pull.head for commit in commits for parent in commit["parents"]):
+            return False
         theirs = {file["filename"] for commit in commits for file in commit["files"] or []}
         files = self._http.items(f"{_pull(pull.subject)}/files", limit=_PAGE)
         return bool(theirs) and any({file["filename"], file.get("previous_filename")} & theirs for file in files)
