@@ -25,7 +25,7 @@ _STATES: dict[str, CheckState] = {"pending": "pending", "failure": "failed", "er
 
 
 def connect(name: str, connector: Connector, actor: Actor, read_secret: ReadSecret) -> Forge:
-    return Gitea(name, connector.url, actor.username, lambda: read_secret(actor.token))
+    return Gitea(name, connector.url, actor.username, lambda: read_secret(actor.credential))
 
 
 class Gitea:
