@@ -9,6 +9,7 @@ from forgehand_infra.functions import Functions
 from forgehand_infra.gateway import Gateway
 from forgehand_infra.machines import Machines, machine_prefix
 from forgehand_infra.permissions import grant_all
+from forgehand_infra.schedules import Schedules
 from forgehand_infra.storage import Storage
 from forgehand_infra.workers import Workers
 
@@ -36,6 +37,7 @@ class ForgehandStack(Stack):
             functions["api"].add_environment(f"FORGEHAND_{key}", value)
         Machines(self, catalog, functions["step"])
         bus.connect(functions["router"], functions["sweeper"])
+        Schedules(self, settings, functions["router"], bus.dead_letters)
         gateway.connect(functions)
         grant_all(functions, storage, workers, bus.bus.event_bus_arn, machine_prefix(settings.name))
         outputs = {

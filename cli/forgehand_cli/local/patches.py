@@ -41,6 +41,7 @@ _turnstiles: dict[str, threading.Semaphore] = {}
 def apply() -> None:
     _around(lambda_svc, "_execute_function_warm", _invoke_in_turn)
     _around(eventbridge, "_dispatch_to_lambda", _invoke_with_retries)
+    _around(eventbridge, "_invoke_target", _fill_in_scheduled_time)
     _around(machines, "_execute_task", _note_execution)
     _around(machines, "_invoke_with_callback", _note_token)
     _around(machines, "_call_lambda", _fail_token_with_function)
@@ -84,6 +85,13 @@ def _invoke_with_retries(inner: Any, arn: str, payload: str) -> Any:
     return lambda_svc.invoke_async_with_retry(
         lambda_svc._execution_record_for_config(function, config), json.loads(payload)
     )
+
+
+def _fill_in_scheduled_time(inner: Any, target: Any, *arguments: Any, **named: Any) -> Any:
+    if given := target.get("Input"):
+        minute = time.strftime("%Y-%m-%dT%H:%M:00Z", time.gmtime())
+        target = target | {"Input": given.replace("<aws.scheduler.scheduled-time>", minute)}
+    return inner(target, *arguments, **named)
 
 
 def _note_execution(inner: Any, state: Any, given: Any, execution: Any, context: Any) -> Any:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from forgehand.config.connectors import Connector
 from forgehand.config.coordinator import Coordinator
 from forgehand.config.limits import Limits
 from forgehand.config.model import Model
+from forgehand.config.projects import Project, ProjectName
 from forgehand.config.reading import ConfigError, read
 from forgehand.config.secret import Secret
 from forgehand.config.section import Section
@@ -32,8 +33,19 @@ class Settings(Section):
     worker: Workers = Workers()
     limits: Limits = Limits()
     coordinator: Coordinator = Coordinator()
+    projects: dict[ProjectName, Project] = {}
     retention_days: int = Field(90, ge=1)
     """How long transcripts and saved sessions are kept."""
+
+    @field_validator("projects")
+    @classmethod
+    def _served(cls, projects: dict[str, Project], info: ValidationInfo) -> dict[str, Project]:
+        for name, project in projects.items() if "connectors" in info.data else ():
+            try:
+                project.tracker(info.data["connectors"])
+            except ValueError as error:
+                raise ValueError(f"in {name}, {error}") from None
+        return projects
 
     @classmethod
     def load(cls, path: Path) -> "Settings":

@@ -1,7 +1,10 @@
 """All that is fixed at deploy time: the settings, the workflows and their prompts."""
 
-from pydantic import BaseModel
+from typing import Self
 
+from pydantic import BaseModel, model_validator
+
+from forgehand.config.reading import ConfigError
 from forgehand.config.settings import Settings
 from forgehand.errors import Problem
 from forgehand.workflows.model import Workflow
@@ -11,6 +14,18 @@ class Catalog(BaseModel):
     settings: Settings
     workflows: dict[str, Workflow]
     prompts: dict[str, str]
+
+    @model_validator(mode="after")
+    def _projects_can_start(self) -> Self:
+        for name, project in self.settings.projects.items():
+            actors = self.settings.connectors[project.home(self.settings.connectors)].actors
+            fitting = [w.name for w in self.workflows.values() if "schedule" in w.starts_when and w.actor in actors]
+            if project.pipeline not in fitting:
+                raise ConfigError(
+                    f"projects.{name}.pipeline: {project.pipeline} is no workflow with `starts_when: schedule` whose "
+                    f"actor the project's connector has. Those are: {', '.join(fitting) or 'none'}."
+                )
+        return self
 
     def workflow(self, name: str) -> Workflow:
         if name not in self.workflows:
