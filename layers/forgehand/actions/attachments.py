@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from forgehand.events import Comment
 from forgehand.forges.http import ForgeError
+from forgehand.jobs import Job
 from forgehand.steps.visit import Visit
 from forgehand.subjects import Subject
 from forgehand.workers.storage import write_file
@@ -45,6 +46,18 @@ def fetch_attachments(
         else:
             skipped.append(f"`{path}` is not an image, a PDF or text")
     return stored, skipped
+
+
+def attach_to(visit: Visit, job: Job, comments: list[Comment]) -> list[str]:
+    """Gives the job what came with these comments. The result is a note on each file that was skipped."""
+    notes = []
+    for subject in {comment.subject for comment in comments}:
+        stored, skipped = fetch_attachments(visit, subject, [c for c in comments if c.subject == subject], "")
+        job.files = [*job.files, *stored]
+        notes += skipped
+    if notes:
+        visit.milestone("attachments.skipped", "\n".join(notes))
+    return notes
 
 
 def suffix_of(content: bytes, given: str) -> str | None:

@@ -4,6 +4,7 @@ from functools import cache
 
 from pydantic import ValidationError
 
+from forgehand.actions.attachments import attach_to
 from forgehand.briefings import add_briefings
 from forgehand.errors import Problem
 from forgehand.events import Comment, Event
@@ -84,8 +85,9 @@ def _job(visit: Visit, returns: Returns, errand: Errand, comments: list[Comment]
         mcp_servers=step.mcp_servers,
     )
     job.turns = returns.turns(visit, job, turn, lambda **more: render(step.agent, **more))
+    postscript = render("prompts/postscript.md", errand=errand, skipped_files=attach_to(visit, job, comments))
     for turn in job.turns:
-        turn.prompt += "\n\n" + render("prompts/again.md", objections=errand.objections) if errand.tries else ""
+        turn.prompt = f"{turn.prompt}\n\n{postscript}".strip()
     add_briefings(visit, job)
     return job
 
