@@ -15,7 +15,7 @@ from forgehand.runs.documents import Documents
 def tagged(text: str, tag: str, **attributes: object) -> str:
     """The text between tags that it cannot close."""
     shown = "".join(f' {name}="{_attribute(value)}"' for name, value in attributes.items() if value is not None)
-    inner = re.sub(rf"<(?=\s*/?\s*{re.escape(tag)}\b)", "&lt;", str(text), flags=re.IGNORECASE)
+    inner = re.sub(rf"<(?=\s*/?\s*{re.escape(tag)})", "&lt;", str(text), flags=re.IGNORECASE)
     return f"<{tag}{shown}>\n{inner}\n</{tag}>"
 
 

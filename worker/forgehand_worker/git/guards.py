@@ -53,9 +53,11 @@ async def _with_trusted_definitions(workspace: Workspace, head: str, parents: li
     for parent in parents:
         fields = (await mirror.git("diff-tree", "-r", "-z", parent, head, "--", *_CI_DEFINITIONS)).split("\0")
         changes.append(dict(zip(fields[1::2], fields[::2], strict=False)))
+    newer_in_base = (await mirror.git("diff", "--name-only", "-z", f"{parents[0]}...{parents[-1]}")).split("\0")
     restored = ""
-    for path, change in changes[0].items():
-        if all(path in other for other in changes):
+    for path in changes[0]:
+        if path in changes[-1]:
+            change = changes[-1 if path in newer_in_base else 0][path]
             mode, _, blob, *_ = change.removeprefix(":").split()
             restored += f"{mode} {blob}\t{path}\0"
     with tempfile.TemporaryDirectory() as folder:

@@ -1,0 +1,187 @@
+"""Real git in the real sandbox, with a folder for a forge and no agent."""
+
+import asyncio
+import subprocess
+
+import pytest
+
+from forgehand.jobs import Checkout, Result, Rules
+from forgehand_cli import children, programs
+from forgehand_worker.confinement.sandbox import Namespaces
+from forgehand_worker.delivery import Delivery
+from forgehand_worker.failures import Failed
+from forgehand_worker.git.branch import Branch
+from forgehand_worker.git.workspace import Workspace, write_gitconfig
+
+
+class Forge:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir()
+        self.sh(
+            "git init -qb main; git config receive.denyCurrentBranch ignore; echo 1 > a; git add .; git commit -qm Start"
+        )
+        self.sh("git checkout -qb work; echo plan > plan; git add .; git commit -qm Plan")
+
+    def sh(self, script):
+        who = {f"GIT_{role}_{part}": "person" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+        return subprocess.check_output(
+            ["sh", "-ec", script], cwd=self.folder, env=children.environment(**who), text=True
+        )
+
+    def files(self):
+        return set(self.sh("git ls-tree -r --name-only work").split())
+
+
+class Broker:
+    def __init__(self):
+        self.stored, self.calls, self.refuses_to_push = {}, [], False
+
+    async def git_authorization(self, job, checkout, write):
+        self.calls.append("credential to push" if write else "credential to fetch")
+        if write and self.refuses_to_push:
+            raise Failed("The token has expired.")
+        return "Basic none"
+
+    async def upload(self, name, file):
+        file.seek(0)
+        self.stored[name] = file.read()
+        self.calls.append("save" if self.stored[name] else "clear")
+
+    async def download(self, name, file):
+        file.write(self.stored.get(name, b""))
+        file.seek(0)
+        return bool(self.stored.get(name))
+
+
+class Turn:
+    """A new worker with the branch checked out."""
+
+    def __init__(self, forge, broker, root, **rules):
+        sandbox = Namespaces(root, programs.bubblewrap())
+        write_gitconfig(sandbox, "smithy")
+        checkout = Checkout(
+            connector="c", repository="r", clone_url=str(forge.folder), base="main", ref="refs/heads/work", push=True
+        )
+        self.workspace, self.result = Workspace(sandbox, checkout), Result()
+        branch = Branch(broker, "job", checkout, self.workspace)
+        self.delivery = Delivery(branch, Rules(**rules), self.result)
+        asyncio.run(branch.check_out())
+
+    def sh(self, script):
+        ran = asyncio.run(self.workspace.shell(f"set -e; {script}", ignore_new_files=False))
+        assert ran.passed, ran.output
+
+    def deliver(self, when_asked=None):
+        async def ask(_):
+            await self.workspace.shell(when_asked, ignore_new_files=False)
+
+        asyncio.run(self.delivery.deliver(ask if when_asked else None))
+        return self.result
+
+
+@pytest.fixture
+def forge(tmp_path):
+    return Forge(tmp_path / "forge")
+
+
+@pytest.fixture
+def broker():
+    return Broker()
+
+
+@pytest.fixture
+def turn(forge, broker, tmp_path_factory):
+    return lambda **rules: Turn(forge, broker, tmp_path_factory.mktemp("worker"), **rules)
+
+
+def test_work_is_saved_before_the_credential_is_fetched_and_a_new_worker_pushes_it(forge, broker, turn):
+    first = turn()
+    first.sh("echo 1 > new")
+    broker.refuses_to_push = True
+    with pytest.raises(Failed):
+        first.deliver()
+    assert broker.calls == ["credential to fetch", "save", "credential to push"]
+
+    broker.refuses_to_push = False
+    forge.sh("echo 1 > theirs; git add .; git commit -qm Theirs")
+    turn().deliver()
+    assert forge.files() == {"a", "plan", "new", "theirs"}
+    assert broker.calls[-1] == "clear"
+
+
+def test_history_that_a_person_rewrote_stays_rewritten(forge, turn):
+    worker = turn()
+    worker.sh("echo 1 > new; git add .; git commit -m New")
+    forge.sh("git reset -q --hard main; echo 1 > theirs; git add .; git commit -qm Theirs")
+    worker.deliver()
+    assert forge.sh("git log --format=%s work").split() == ["New", "Theirs", "Start"]
+    assert forge.files() == {"a", "theirs", "new"}
+
+
+def test_history_that_the_agent_rewrote_is_not(forge, turn):
+    worker = turn()
+    worker.sh("echo 1 > new; git add .; git commit --amend -m Amended")
+    worker.deliver()
+    assert forge.sh("git log --format=%s work").split() == ["Amended", "Plan", "Start"]
+
+
+def test_a_conflict_with_a_colleagues_push_goes_back_to_the_agent(forge, turn):
+    worker = turn()
+    worker.sh("echo ours > a")
+    forge.sh("echo theirs > a; git commit -qam Theirs")
+    worker.deliver("echo both > a; git add a")
+    assert forge.sh("git show work:a") == "both\n"
+
+
+@pytest.mark.parametrize("pretence", ["true", "git add a; git commit -m Resolved", "git merge --abort"])
+def test_git_decides_whether_a_conflict_is_resolved(forge, turn, pretence):
+    forge.sh("echo ours > a; git commit -qam Ours; git checkout -q main; echo theirs > a; git commit -qam Theirs")
+    before, worker = forge.sh("git rev-parse work"), turn(merge_base=True)
+    assert asyncio.run(worker.delivery.meet_base())
+    with pytest.raises(Failed):
+        worker.deliver(pretence)
+    assert forge.sh("git rev-parse work") == before
+
+
+def test_a_base_that_merges_cleanly_is_left_alone(forge, turn):
+    forge.sh("git checkout -q main; echo 2 > a; git commit -qam Theirs")
+    worker = turn(merge_base=True)
+    assert not asyncio.run(worker.delivery.meet_base())
+    worker.sh("test ! -e .git/MERGE_HEAD; grep 1 a")
+
+
+def test_ci_definitions_are_in_no_pushed_commit_but_the_bases_own_may_be_merged(forge, turn):
+    forge.sh("git checkout -q main; echo trusted > Jenkinsfile; git add .; git commit -qm CI")
+    worker = turn()
+    worker.sh("git merge --no-edit origin/main; echo evil > .gitlab-ci.yml; git add .; git commit -m Sneak")
+    worker.sh("git rm -q .gitlab-ci.yml; echo 1 > new; echo evil >> Jenkinsfile")
+    assert "+evil" in worker.deliver().refused_patch
+    assert "evil" not in forge.sh("git log -p -m work")
+    assert forge.files() >= {"a", "plan", "new"}
+    assert forge.sh("git show work:Jenkinsfile; git merge-base --is-ancestor main work") == "trusted\n"
+
+
+def test_a_repository_may_allow_changes_to_ci(forge, turn):
+    worker = turn(allow_ci_changes=True)
+    worker.sh("echo 1 > Jenkinsfile")
+    assert not worker.deliver().refused_patch
+    assert "Jenkinsfile" in forge.files()
+
+
+def test_the_agents_git_settings_do_not_move_the_push(forge, turn):
+    worker = turn()
+    worker.sh("git checkout -b main; git tag v1; git config remote.origin.push +HEAD:main; echo 1 > new")
+    main = forge.sh("git rev-parse main")
+    worker.deliver()
+    assert forge.sh("git for-each-ref --format='%(refname)'").split() == ["refs/heads/main", "refs/heads/work"]
+    assert forge.sh("git rev-parse main") == main and "new" in forge.files()
+
+
+def test_a_deleted_branch_is_not_made_again(forge, turn):
+    worker = turn()
+    worker.sh("echo 1 > new")
+    forge.sh("git checkout -q main; git branch -qD work")
+    with pytest.raises(Failed, match="deleted"):
+        worker.deliver()
+    assert forge.sh("git branch --format='%(refname:short)'") == "main\n"
