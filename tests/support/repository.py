@@ -1,10 +1,14 @@
 """A repository on the tests' Gitea, as people use it."""
 
 import base64
+import subprocess
+import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from forgehand.errors import Problem
+from forgehand_cli import children
 from forgehand_cli.demo.gitea import ADMIN, EVENTS
 from tests.support.agent import Agent
 
@@ -52,6 +56,29 @@ class Repository:
         change = {"operation": "upload", "path": path, "content": base64.b64encode(text.encode()).decode()}
         commit = {"branch": branch, "new_branch": new_branch, "message": f"Write {path}", "files": [change]}
         return self.call("POST", "/contents", commit)["commit"]["sha"]
+
+    def push(self, branch, files):
+        """As `commit`, for more files than the API takes in good time."""
+        url = f"{self.stage.gitea.url}/{self.name}.git"
+        login = f"http.extraHeader=Authorization: token {self.stage.gitea.token(ADMIN)}"
+        with tempfile.TemporaryDirectory() as folder:
+
+            def git(*arguments):
+                who = ["-c", f"user.name={ADMIN}", "-c", f"user.email={ADMIN}@example.invalid"]
+                subprocess.run(
+                    ["git", "-c", login, "-c", "gc.auto=0", *who, *arguments],
+                    cwd=folder,
+                    env=children.environment(),
+                    check=True,
+                )
+
+            git("clone", "-q", "--branch", branch, url, ".")
+            for path, text in files.items():
+                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, path).write_text(text)
+            git("add", ".")
+            git("commit", "-qm", "Add files")
+            git("push", "-q")
 
     def status(self, commit, state, context="tests", description=""):
         self.call("POST", f"/statuses/{commit}", {"state": state, "context": context, "description": description})
