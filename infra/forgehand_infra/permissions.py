@@ -32,6 +32,7 @@ def grant_all(functions: Functions, storage: Storage, workers: Workers, bus_arn:
 
     for name in _RUNNING.split():
         workers.let_manage(functions.roles[name])
+    workers.let_list(functions.roles["sweeper"])
 
     for bundle, names in storage.secrets.items():
         readers = "broker" if bundle == MODEL_BUNDLE else "webhook router step broker sweeper"

@@ -51,6 +51,11 @@ class Workers(Construct):
         ):
             role.add_to_principal_policy(statement)
 
+    def let_list(self, role: iam.IRole) -> None:
+        """ListTasks has no resource on Fargate, so a condition keeps it to our cluster."""
+        ours = {"ArnEqualsIfExists": {"ecs:cluster": self.cluster.attr_arn}}
+        role.add_to_principal_policy(iam.PolicyStatement(actions=["ecs:ListTasks"], resources=["*"], conditions=ours))
+
     def _network(self) -> dict[str, str]:
         """Public subnets need no NAT gateway, which alone would cost ten times the rest."""
         public = ec2.SubnetConfiguration(

@@ -20,7 +20,7 @@ from forgehand.subjects import Subject
 from forgehand.workflows.model import Workflow
 
 # History is read from this long before it is needed, for clocks that differ and webhooks out of order.
-_OVERLAP_SECONDS = 60
+OVERLAP_SECONDS = 60
 
 
 def route(instance: Instance, hint: Hint) -> None:
@@ -59,7 +59,7 @@ def _catch_up(
     instance: Instance, subject: Subject, since: float, listening: list[tuple[Subscription, Run]], hint: Hint | None
 ) -> None:
     now = time.time()
-    since = min([since, *(subscription.heard for subscription, _ in listening)]) - _OVERLAP_SECONDS
+    since = min([since, *(subscription.heard for subscription, _ in listening)]) - OVERLAP_SECONDS
     try:
         events = instance.forge(subject.connector).history(subject, since)
     except NotFound:
@@ -82,7 +82,7 @@ def _deliver_all(
 ) -> None:
     for subscription, run in listening:
         deliver(instance, subscription, run, events, trust)
-        if now - subscription.heard > _OVERLAP_SECONDS:
+        if now - subscription.heard > OVERLAP_SECONDS:
             subscriptions.save(instance, subscription.model_copy(update={"heard": now}))
 
 

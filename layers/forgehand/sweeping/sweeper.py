@@ -1,15 +1,44 @@
-"""The sweep that runs every minute. Its cost grows with the open runs only."""
+"""The sweep that runs every minute. Its cost grows with the open runs only, and two may run at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from forgehand.aws import logger
+from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
+from forgehand.sweeping import changes, checks, strays
 from forgehand.sweeping.runs import repair
 
 SWEEP = "sweep"
 
 
-def sweep(instance: Instance, run_id: str | None = None) -> None:
-    for each in [run_id] if run_id else [run.id for run in instance.runs.unsettled()]:
-        try:
-            repair(instance, each)
-        except Exception:
-            logger.exception("A run could not be repaired", run=each)
+def sweep(instance: Instance, at: float, asked: bool = False) -> None:
+    """A sweep that was `asked` for leaves nothing to a later one, whatever that costs of the forge's rate limit."""
+    runs = instance.runs.unsettled()
+    for run in runs:
+        with _carrying_on(f"the run {run.id}"):
+            repair(instance, run.id)
+    with _carrying_on("the fleet"):
+        strays.free_places(instance)
+    with _carrying_on("the tasks"):
+        strays.stop_orphans(instance)
+    for connector in instance.settings.connectors:
+        with _carrying_on(f"the connector {connector}"):
+            changes.catch_up_with(instance, connector, at, asked)
+    for run in runs if asked else []:
+        with _carrying_on(f"the subjects of the run {run.id}"):
+            changes.reread(instance, run)
+    watching = [run for run in runs if checks.is_watching(instance, run)]
+    for run in watching if asked else checks.whose_turn(watching, at):
+        with _carrying_on(f"the checks of the run {run.id}"):
+            checks.look(instance, run)
+
+
+@contextmanager
+def _carrying_on(part: str) -> Iterator[None]:
+    try:
+        yield
+    except (Problem, Transient) as error:
+        logger.warning("Left to the next sweep", part=part, reason=str(error))
+    except Exception:
+        logger.exception("Left to the next sweep", part=part)

@@ -47,7 +47,7 @@ def launch(instance: Instance, place: Place) -> Slot:
 
     slot = change_slot(instance, place.run, claim)
     if slot.generation != place.generation or not slot.occupied:
-        _release(instance, place.run, place.generation)
+        release(instance, place.run, place.generation)
     if slot.ticket != digest(ticket):
         return slot
     try:
@@ -71,7 +71,7 @@ def retire_if_idle(instance: Instance, run_id: str, generation: int) -> bool:
     slot = change_slot(instance, run_id, lambda s: s.generation == generation and not s.jobs and s.set(state="empty"))
     if slot.generation == generation and slot.occupied:
         return False
-    _release(instance, run_id, generation)
+    release(instance, run_id, generation)
     return True
 
 
@@ -105,10 +105,10 @@ def lose(instance: Instance, run: Run, lost: Slot, reason: str) -> None:
 def _stop(instance: Instance, run_id: str, slot: Slot, reason: str) -> None:
     if slot.task:
         tasks.stop_task(instance, slot.task, reason)
-    _release(instance, run_id, slot.generation)
+    release(instance, run_id, slot.generation)
 
 
-def _release(instance: Instance, run_id: str, generation: int) -> None:
+def release(instance: Instance, run_id: str, generation: int) -> None:
     _, admitted = change_fleet(instance, lambda fleet: fleet.leave(run_id, generation))
     for place in admitted:
         launch(instance, place)

@@ -30,6 +30,10 @@ class Slot(Item):
     def occupied(self) -> bool:
         return self.state != "empty"
 
+    @property
+    def launched(self) -> bool:
+        return self.state in ("starting", "live")
+
 
 def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

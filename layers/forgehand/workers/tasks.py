@@ -60,3 +60,12 @@ def why_stopped(instance: Instance, task: str) -> str | None:
         if found["desiredStatus"] == "STOPPED":
             return found.get("stoppedReason") or "it stopped"
     return None
+
+
+def running(instance: Instance) -> dict[str, str]:
+    """The worker that each task was started as, by the task's ARN."""
+    ecs, cluster = instance.aws.ecs, setting("CLUSTER")
+    # A page has at most the 100 tasks that one call may describe.
+    pages = ecs.get_paginator("list_tasks").paginate(cluster=cluster, desiredStatus="RUNNING")
+    described = (ecs.describe_tasks(cluster=cluster, tasks=page["taskArns"]) for page in pages if page["taskArns"])
+    return {task["taskArn"]: task.get("startedBy", "") for page in described for task in page["tasks"]}
