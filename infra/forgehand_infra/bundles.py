@@ -87,13 +87,14 @@ def functions(catalog: str) -> Path:
 
 
 def worker_context() -> Path:
-    """Of the library, the image holds the job models alone."""
-    worker, models = package("forgehand_worker"), package("forgehand") / "jobs.py"
+    """Of the library, the image holds the models of jobs and pages alone."""
+    worker, models = package("forgehand_worker"), [package("forgehand") / name for name in ("jobs.py", "pages.py")]
 
     def build(folder: Path) -> None:
         shutil.copytree(worker, folder / worker.name, ignore=_NOT_SOURCE)
         shutil.move(folder / worker.name / "Dockerfile", folder)
         (folder / "forgehand").mkdir()
-        shutil.copy(models, folder / "forgehand")
+        for module in models:
+            shutil.copy(module, folder / "forgehand")
 
-    return cached("images", fingerprint(worker, models), build)
+    return cached("images", fingerprint(worker, *models), build)

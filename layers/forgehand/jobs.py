@@ -1,4 +1,4 @@
-"""What the broker and a worker say to each other. The worker imports nothing else from the library."""
+"""What the broker and a worker say to each other. Of the library, the worker imports only this and `pages`."""
 
 from typing import Any, Literal
 

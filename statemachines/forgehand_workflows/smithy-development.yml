@@ -3,7 +3,7 @@ name: smithy-development
 actor: smithy
 role: roles/smithy.md
 opening: prompts/issue.md
-briefings: [guidance]
+briefings: [guidance, knowledge]
 
 starts_when: issue.assigned
 cancels_when: [issue.unassigned, issue.closed, pull.closed]

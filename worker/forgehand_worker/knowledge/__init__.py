@@ -1,0 +1,1 @@
+"""Search over the Markdown of a context repository, as MCP tools."""
