@@ -1,47 +1,58 @@
-"""The operators' API."""
+"""The operators' API. The caller is checked before any route is looked for, so no route can forget to."""
 
+import pkgutil
+from importlib import import_module
 from typing import Any
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
-from aws_lambda_powertools.event_handler.exceptions import NotFoundError
-from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
+from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
+from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
+from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from forgehand.api.sign_in import user_of
-from forgehand.instance import deployed
-from forgehand.runs.run import Run
+from forgehand.api import routes
+from forgehand.api.sign_in import OPERATORS, NotSignedIn, user_of
+from forgehand.api.views import NotFound
+from forgehand.errors import Problem, Transient
+from forgehand.receiving.gateway import respond
+from forgehand.runs.store import NoSuchRun
 
-app = APIGatewayHttpResolver()
-_PAGE = 200
-
-
-def signed_in(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:
-    app.context["user"] = user_of(app.current_event.headers.get("authorization", ""))
-    return proceed(app)
-
-
-app.use([signed_in])
-
-
-@app.get("/api/runs")
-def runs() -> dict[str, Any]:
-    found = deployed().runs.newest(before=app.current_event.query_string_parameters.get("next", "~"), limit=_PAGE)
-    return {"runs": [_view(run) for run in found], "next": found[-1].listed if len(found) == _PAGE else None}
+app = APIGatewayHttpResolver(enable_validation=True)
+app.configure_openapi(
+    title="Forgehand", version="1", security_schemes={"token": HTTPBearer()}, security=[{"token": []}]
+)
+for module in pkgutil.iter_modules(routes.__path__):
+    app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
 
 
-@app.get("/api/runs/<run_id>")
-def run(run_id: str) -> dict[str, Any]:
-    if not (found := deployed().runs.find(run_id)):
-        raise NotFoundError(f"There is no run {run_id}.")
-    return _view(found)
+def serve(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    response = _answer(event, context)
+    response["headers"] |= {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+    return response
 
 
-@app.get("/api/runs/<run_id>/timeline")
-def timeline(run_id: str) -> dict[str, Any]:
-    entries = deployed().timeline.after(run_id, int(app.current_event.query_string_parameters.get("next", 0)), _PAGE)
-    shown = [entry.model_dump(exclude={"event", "wakes"}) for entry in entries]
-    return {"entries": shown, "next": str(entries[-1].seq) if len(entries) == _PAGE else None}
+def _answer(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    try:
+        user = user_of(event["headers"].get("authorization", ""))
+        if event["requestContext"]["http"]["method"] != "GET" and not user.operator:
+            return respond(403, {"message": f"You may only watch. Steering is for the group `{OPERATORS}`."})
+        app.append_context(user=user)
+        return app.resolve(event, context)
+    except NotSignedIn as refusal:
+        return respond(401, {"message": str(refusal)})
+    except (NoSuchRun, NotFound) as missing:
+        return respond(404, {"message": str(missing)})
+    except Problem as problem:
+        return respond(409, {"message": str(problem)})
+    except Transient as passing:
+        return respond(503, {"message": f"{passing}. Try again."})
 
 
-def _view(run: Run) -> dict[str, Any]:
-    shown = run.model_dump(include={"id", "workflow", "status", "step", "stage", "attempt", "title", "url", "pull_url"})
-    return shown | {"repository": run.subject.repository, "number": run.subject.number, "cost_usd": run.cost_usd}
+@app.exception_handler(RequestValidationError)  # type: ignore[untyped-decorator]
+def _invalid(error: RequestValidationError) -> Response[dict[str, str]]:
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+    return Response(422, "application/json", {"message": "; ".join(faults)})
+
+
+@app.get("/api/openapi.json", include_in_schema=False)
+def _openapi() -> Response[str]:
+    return Response(200, "application/json", app.get_openapi_json_schema())

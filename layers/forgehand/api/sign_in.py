@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from functools import cache
 
 import jwt
-from aws_lambda_powertools.event_handler.exceptions import UnauthorizedError
 
 from forgehand.aws import setting
+from forgehand.errors import Transient
 
 OPERATORS = "operators"
+TERMINAL_CALLBACK = "http://localhost:8421/"
+"""Where Cognito sends the browser after signing the command line in. It allows no other port than the one named."""
+
+
+class NotSignedIn(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,12 @@ def user_of(authorization: str) -> User:
     try:
         key = _keys(setting("KEYS")).get_signing_key_from_jwt(token)
         claims = jwt.decode(token, key, ["RS256"], issuer=setting("ISSUER"), options={"require": ["exp", "username"]})
+    except jwt.PyJWKClientConnectionError as error:
+        raise Transient("The keys that check tokens could not be fetched") from error
     except jwt.PyJWTError as error:
-        raise UnauthorizedError("The token is missing, expired or not ours. Sign in again.") from error
+        raise NotSignedIn("The token is missing, expired or not ours. Sign in again.") from error
     if claims.get("client_id") != setting("CLIENT") or claims.get("token_use") != "access":
-        raise UnauthorizedError("The token is not one for this API. Sign in again.")
+        raise NotSignedIn("The token is not one for this API. Sign in again.")
     return User(claims["username"], OPERATORS in claims.get("cognito:groups", []))
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from forgehand.config.connectors import ActorName
 from forgehand.config.limits import Limits
+from forgehand.errors import Refused
 from forgehand.events import Event
 from forgehand.storage.table import INDEX_ORDER, Item
 from forgehand.subjects import Subject
@@ -35,6 +36,7 @@ class Approval(BaseModel):
 
 class Lease(BaseModel):
     holder: str
+    since: float = Field(default_factory=time.time)
     until: float
 
 
@@ -90,7 +92,10 @@ class Run(Item):
     approvals: dict[str, Approval] = {}
     revisions: dict[str, int] = {}
     takeover: Lease | None = None
+    last_turn: str | None = None
+    """The latest job with an agent in it. A person who takes over carries on in its session."""
     may_write: bool = False
+    """Whether that job could push."""
 
     limits: Limits
     spent_before: float = 0
@@ -130,6 +135,10 @@ class Run(Item):
     @property
     def listed(self) -> str:
         return f"{self.started_at:017.6f}/{self.id}"
+
+    def must_be_open(self) -> None:
+        if not self.open:
+            raise Refused(f"The run has already ended: its status is {self.status}.")
 
     def index_keys(self) -> dict[str, str]:
         keys = {INDEX_ORDER: self.listed, "by_time": EVERY_RUN, "by_repository": self.subject.repository.lower()}

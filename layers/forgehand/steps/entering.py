@@ -9,7 +9,7 @@ from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
-from forgehand.runs import executions, waits
+from forgehand.runs import executions, takeover, waits
 from forgehand.runs.ending import end, settle
 from forgehand.runs.run import Run
 from forgehand.runs.state import ENTER, PAUSE, STOP, State
@@ -62,7 +62,7 @@ def handle(instance: Instance, call: Call) -> State | None:
 def _enter(instance: Instance, call: Call, state: State, mailbox: list[Entry]) -> State | Waiting:
     if call.step == FAILED:
         return _fail(instance, state, _UNEXPECTED.format(run=state.run))
-    run, first_try = _arrive(instance, state)
+    run, first_try = _arrive(instance, state, call.step == PAUSE)
     if _outgrown(instance, run, call):
         executions.replace(instance, run)
         raise Superseded
@@ -73,7 +73,8 @@ def _enter(instance: Instance, call: Call, state: State, mailbox: list[Entry]) -
     return _advance(Visit(instance, run, state, mailbox, first_try))
 
 
-def _arrive(instance: Instance, state: State) -> tuple[Run, bool]:
+def _arrive(instance: Instance, state: State, pausing: bool) -> tuple[Run, bool]:
+    """A step that a takeover keeps from beginning still has its first try before it."""
     first_try = False
 
     def record(run: Run) -> None:
@@ -83,8 +84,8 @@ def _arrive(instance: Instance, state: State) -> tuple[Run, bool]:
         first_try = run.visit < state.visit or not run.entered
         if first_try:
             trail = [*(step for step in run.trail if step != state.step), state.step]
-            run.set(step=state.step, visit=state.visit, cursor=state.cursor, entered=True, trail=trail)
-            run.set(status="working", gate=None)
+            run.set(step=state.step, visit=state.visit, cursor=state.cursor, trail=trail)
+            run.set(entered=not (pausing or run.held), status="working", gate=None)
 
     return instance.runs.change(state.run, record), first_try
 
@@ -100,9 +101,10 @@ def _outgrown(instance: Instance, run: Run, call: Call) -> bool:
 
 def _pause(instance: Instance, run: Run, state: State) -> State | Waiting:
     if run.held and run.takeover:
+        Voice(instance, takeover.as_shown(run)).show_status()
         return Waiting("paused", "", run.takeover.until)
     if run.takeover:
-        instance.timeline.milestone(run, "takeover.lapsed", run.takeover.until, by=run.takeover.holder)
+        takeover.record_lapse(instance, run)
         instance.runs.change(run.id, lambda stored: stored.held or stored.set(takeover=None))
     return state.but(outcome=ENTER)
 

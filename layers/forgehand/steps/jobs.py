@@ -57,8 +57,9 @@ def hand_out(visit: Visit, errand: Errand, job: Job, **changes: object) -> Waiti
     if job.checkout.push and not job.checkout.ref:
         raise Problem("A step with `access: write` needs a branch. Put the action `branch.name` before it.")
     storage.write_job(visit.instance, visit.run, job)
-    may_write = visit.run.may_write or job.checkout.push
-    visit.set(errand=errand.model_copy(update={"job": job.id}), gate=None, may_write=may_write, **changes)
+    if job.turns:
+        changes |= {"last_turn": job.id, "may_write": job.checkout.push}
+    visit.set(errand=errand.model_copy(update={"job": job.id}), gate=None, **changes)
     return _awaiting(visit, job.id)
 
 

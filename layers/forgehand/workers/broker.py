@@ -143,7 +143,9 @@ def _is_wanted(caller: Caller, job_id: str) -> bool:
 
 def _due_job(caller: Caller) -> jobs.Job | None:
     caller.run = caller.instance.runs.get(caller.run.id)
-    for job_id in filter(lambda job_id: _is_wanted(caller, job_id), caller.slot.jobs):
+    wanted = [job_id for job_id in caller.slot.jobs if _is_wanted(caller, job_id)]
+    # What a person said before handing back is heard before the step goes on.
+    for job_id in sorted(wanted, key=lambda job_id: not job_id.startswith(CHAT)):
         # The worker before this one may have died between storing the result and leaving the queue.
         if result := storage.read_result(caller.instance, caller.run, job_id):
             results.finish(caller.instance, caller.run, job_id, result)

@@ -1,0 +1,98 @@
+"""Finds an instance and calls its API."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from forgehand.errors import Problem, Refused
+
+LOCAL_FOLDER = Path(".forgehand")
+INSTANCE_FILE = "instance.json"
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class Unreachable(Problem):
+    """The instance did not answer, or could not just now."""
+
+
+class Client:
+    def __init__(self, url: str, token: Callable[[], str]) -> None:
+        self.url = url
+        self._token = token
+        self._http = httpx.Client(base_url=f"{url}/api", timeout=35, trust_env=not _is_local(url))
+
+    def call(self, method: str, path: str, body: object = None, **query: Any) -> Any:
+        """`path` is below /api. A refusal raises a Problem in the API's own words."""
+        params = {name: value for name, value in query.items() if value is not None}
+        headers = {"Authorization": f"Bearer {self._token()}"}
+        try:
+            answer = self._http.request(method, path, json=body, params=params, headers=headers)
+        except httpx.TransportError as error:
+            raise Unreachable(f"{self.url} does not answer ({type(error).__name__}). Is the instance up?") from None
+        if answer.status_code >= 500 or answer.status_code == 429:
+            raise Unreachable(f"{self.url} answered {answer.status_code}. Try again.")
+        if "json" not in answer.headers.get("content-type", ""):
+            raise Problem(f"{self.url} answered {answer.status_code}, and not as Forgehand does. Check the address.")
+        if not answer.is_success:
+            raise (Refused if answer.status_code == 409 else Problem)(answer.json().get("message", answer.text))
+        return answer.json()
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.call("GET", path, **query)
+
+    def each(self, path: str, field: str, **query: Any) -> Iterator[Any]:
+        """The items of every page."""
+        while True:
+            page = self.get(path, **query)
+            yield from page[field]
+            if not page["next"]:
+                return
+            query["next"] = page["next"]
+
+
+def connect() -> Client:
+    """The instance of FORGEHAND_URL; else the local one that runs in this folder; else the deployed one."""
+    url, token = (os.environ.get(f"FORGEHAND_{name}", "").strip() for name in ("URL", "TOKEN"))
+    local = Path(os.environ.get("FORGEHAND_DIR", LOCAL_FOLDER), INSTANCE_FILE)
+    if not url and local.exists():
+        running = json.loads(local.read_bytes())
+        url, token = running["url"], token or running["token"]
+    elif not url and "FORGEHAND_DIR" in os.environ:
+        raise Problem(f"No stack runs in {local.parent}. Start one with `forgehand up`, or unset FORGEHAND_DIR.")
+    url = (url or _deployed_url()).partition("#")[0].rstrip("/")
+    if not (url.startswith("https://") or (url.startswith("http://") and _is_local(url))):
+        raise Problem(f"FORGEHAND_URL is {url}. It must begin with https://, or with http:// for this machine.")
+    if token:
+        return Client(url, lambda: token)
+    from forgehand_cli.login import Login
+
+    return Client(url, Login(url).token)
+
+
+def _deployed_url() -> str:
+    import boto3
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    from forgehand.config.settings import Settings
+
+    ways = "Run `forgehand up` in this folder, or set FORGEHAND_URL to the dashboard's address."
+    if not (config := Path("forgehand.yml")).exists():
+        raise Problem(f"No instance was found: no stack runs here, and there is no forgehand.yml. {ways}")
+    name = Settings.load(config).name
+    try:
+        [stack] = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
+    except (BotoCoreError, ClientError) as error:
+        raise Problem(f"No stack runs here, and AWS did not show the stack {name}: {error}. {ways}") from None
+    for output in stack.get("Outputs", []):
+        if output["OutputKey"] == "Dashboard":
+            return output["OutputValue"]
+    raise Problem(f"The stack {name} is {stack['StackStatus']}, and has no dashboard yet. Run `forgehand deploy`.")
+
+
+def _is_local(url: str) -> bool:
+    return urlsplit(url).hostname in _LOOPBACK

@@ -1,0 +1,1 @@
+"""The dashboard's source. `forgehand_infra.site` builds it."""
