@@ -29,6 +29,9 @@ class Forge(Protocol):
     def changed(self, repositories: list[str], since: float) -> list[Subject]:
         """The issues and pull requests that changed from `since` on, in repositories that fit these patterns."""
 
+    def redeliver(self) -> int:
+        """Has the webhooks that failed sent again, where the actor may ask for that, and says how many."""
+
     def comments(self, subject: Subject) -> list[Comment]:
         """In order; for a pull request also the bodies of reviews and the inline comments."""
 

@@ -9,6 +9,9 @@ from forgehand.subjects import Subject
 
 CheckState = Literal["pending", "passed", "failed", "cancelled"]
 
+REJECTING_LABELS = {"wontfix", "invalid", "duplicate", "not planned", "reviewed/won't fix", "reviewed/invalid"}
+"""On a closed issue, these say that it was not planned."""
+
 
 class Repository(BaseModel):
     name: str

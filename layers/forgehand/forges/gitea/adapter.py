@@ -64,9 +64,9 @@ class Gitea:
         return "Basic " + base64.b64encode(f"{self._username}:{self._token()}".encode()).decode()
 
     def history(self, subject: Subject, since: float) -> list[Event]:
-        # Asked for no page, the timeline comes whole.
-        entries = self._http.get(f"{_issue(subject)}/timeline", since=iso(since)) or []
+        # The issue first: the timeline of one that is gone answers 500. Asked for no page, it comes whole.
         found = self._http.get(_issue(subject))
+        entries = self._http.get(f"{_issue(subject)}/timeline", since=iso(since)) or []
         events = [reading.opening(subject, found), *filter(None, (reading.event(subject, e) for e in entries))]
         events += map(Event.of_comment, self._inline_comments(subject))
         return sorted((event for event in events if event.at >= int(since)), key=lambda event: event.order)
@@ -77,6 +77,10 @@ class Gitea:
             for found in self._http.items("/repos/issues/search", state="all", since=iso(since), limit=_PAGE)
             if is_listed(name := found["repository"]["full_name"], repositories)
         ]
+
+    def redeliver(self) -> int:
+        """Only Gitea's web pages can."""
+        return 0
 
     def comments(self, subject: Subject) -> list[Comment]:
         if subject.kind == "issue":

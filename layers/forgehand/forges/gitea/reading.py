@@ -5,11 +5,10 @@ from typing import Any
 
 from forgehand.events import Account, Comment, Event, EventKind, order_of
 from forgehand.forges.times import seconds
-from forgehand.forges.values import Issue, Pull
+from forgehand.forges.values import REJECTING_LABELS, Issue, Pull
 from forgehand.subjects import Subject
 
 DRAFT = re.compile(r"^(wip:|\[wip\])\s*", re.IGNORECASE)
-_REJECTING_LABELS = {"wontfix", "invalid", "duplicate", "not planned", "reviewed/won't fix", "reviewed/invalid"}
 
 
 def account(user: Any) -> Account:
@@ -27,7 +26,7 @@ def issue(subject: Subject, found: Any) -> Issue:
         body=found["body"],
         author=account(found["user"]),
         open=found["state"] == "open",
-        rejected=found["state"] != "open" and any(label.lower() in _REJECTING_LABELS for label in labels),
+        rejected=found["state"] != "open" and any(label.lower() in REJECTING_LABELS for label in labels),
         labels=labels,
         assignees=[user["login"] for user in found["assignees"] or []],
     )

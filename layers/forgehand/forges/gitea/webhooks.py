@@ -17,6 +17,7 @@ _KINDS = {
     ("issue_assign", "assigned"): "issue.assigned",
     ("issue_assign", "unassigned"): "issue.unassigned",
     ("issue_label", "label_updated"): "issue.labeled",
+    ("issue_label", "label_cleared"): "issue.unlabeled",
     ("issue_comment", "created"): "issue.commented",
     ("pull_request", "opened"): "pull.opened",
     ("pull_request", "closed"): "pull.closed",
