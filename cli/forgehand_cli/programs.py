@@ -1,6 +1,5 @@
 """Programs that are not Python's, fetched once into the user's cache. `python -m` this module runs a Node tool."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -9,27 +8,15 @@ from functools import cache
 from pathlib import Path
 
 from forgehand_cli.children import download_environment
-from forgehand_infra.bundles import cache_folder, cached
+from forgehand_infra.cache import cached, from_conda_forge
 
 _FROM_CONDA_FORGE = {"gitea": "gitea 1.25.*", "node": "nodejs 22.*", "bwrap": "bubblewrap"}
 _FROM_NPM = {"cdk": "aws-cdk@2.1149.0", "asl-validator": "asl-validator@4.0.0"}
+QUIET_CDK = {"CDK_DISABLE_CLI_TELEMETRY": "true", "CDK_DISABLE_VERSION_CHECK": "1", "CDK_NOTICES": "false"}
 
 
 def program(name: str) -> Path:
-    # A conda package is bound to the folder that it was installed in, so it cannot be moved into place.
-    prefix = cache_folder() / "programs" / _FROM_CONDA_FORGE[name].replace(" ", "-").removesuffix(".*")
-    if not (prefix / "ready").exists():
-        print(f"Fetching {name} into {prefix}", file=sys.stderr)
-        asyncio.run(_install(_FROM_CONDA_FORGE[name], prefix))
-        (prefix / "ready").touch()
-    return prefix / "bin" / name
-
-
-async def _install(spec: str, prefix: Path) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+    return from_conda_forge(_FROM_CONDA_FORGE[name]) / "bin" / name
 
 
 def node_path() -> str:
@@ -64,5 +51,4 @@ def bubblewrap() -> str | None:
 
 if __name__ == "__main__":
     tool = node_tool(sys.argv[1])
-    quiet = {"CDK_DISABLE_CLI_TELEMETRY": "true", "CDK_DISABLE_VERSION_CHECK": "1", "CDK_NOTICES": "false"}
-    os.execve(tool, [str(tool), *sys.argv[2:]], {**os.environ, **quiet, "PATH": node_path()})
+    os.execve(tool, [str(tool), *sys.argv[2:]], {**os.environ, **QUIET_CDK, "PATH": node_path()})

@@ -11,7 +11,7 @@ from forgehand_infra.stack import ForgehandStack
 
 
 def main() -> None:
-    app = App()
+    app = App(analytics_reporting=False)
     try:
         catalog = load_catalog(Path(app.node.try_get_context("config") or "forgehand.yml"))
     except Problem as problem:

@@ -1,87 +1,64 @@
-"""Builds the folders that are deployed, without Docker. Each is kept in the user's cache, by its content."""
+"""Builds the folders that are deployed, without Docker."""
 
-import compileall
-import hashlib
-import os
-import py_compile
 import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
 from uv import find_uv_bin
 
 from forgehand.aws import CATALOG_FILE
+from forgehand_infra.cache import cached, fingerprint, from_conda_forge
 
 PYTHON = "3.13"
+LAMBDA_PLATFORM = "aarch64-manylinux_2_28"
 _NOT_SOURCE = shutil.ignore_patterns("__pycache__", "*.pyc")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "forgehand"
 
 
 def package(name: str) -> Path:
     return Path(str(files(name)))
 
 
-def fingerprint(*parts: Path | str) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, str):
-            digest.update(part.encode())
-            continue
-        for path in sorted(part.rglob("*")) if part.is_dir() else [part]:
-            if path.is_file() and "__pycache__" not in path.parts:
-                digest.update(f"{path.relative_to(part)}\0".encode() + path.read_bytes())
-    return digest.hexdigest()[:24]
-
-
-def cached(kind: str, key: str, build: Callable[[Path], object]) -> Path:
-    """A folder appears under its name only once it is whole."""
-    folder = cache_folder() / kind / key
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            build(Path(scratch, key))
-            if not folder.exists():
-                Path(scratch, key).rename(folder)
-    return folder
+def lambda_python() -> Path:
+    """Lambda's version of Python, for this machine. Bytecode depends on the version, not on the processor."""
+    return from_conda_forge(f"python {PYTHON}.* *_cp{PYTHON.replace('.', '')}") / "bin/python"
 
 
 def layer(local: bool) -> Path:
     """The library. On the emulator, functions find its dependencies in the environment that Forgehand runs in."""
-    library, pins = package("forgehand"), package("forgehand_infra") / "layer-requirements.txt"
+    library, beside = package("forgehand"), None if local else dependencies(LAMBDA_PLATFORM)
 
     def build(folder: Path) -> None:
-        shutil.copytree(library, folder / "python/forgehand", ignore=_NOT_SOURCE)
-        if not local:
-            target = [
-                "--python-platform",
-                "aarch64-manylinux_2_28",
-                "--python-version",
-                PYTHON,
-                "--only-binary",
-                ":all:",
-            ]
-            install = ["pip", "install", "--quiet", "--python", sys.executable, "--target", str(folder / "python")]
-            subprocess.run([find_uv_bin(), *install, *target, "--requirement", str(pins)], check=True)
-        # A zip resets the files' times, which would make bytecode that is checked against them useless.
-        if local or sys.version.startswith(f"{PYTHON}."):
-            compileall.compile_dir(folder, quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+        _copy(library, folder / "python/forgehand")
+        _compile(folder, Path(sys.executable) if local else lambda_python())
+        if beside:
+            shutil.copytree(beside, folder, dirs_exist_ok=True)
+        _let_all_read(folder)
 
-    return cached("layers", fingerprint(library, pins, f"{local} {sys.version}"), build)
+    return cached("layers", fingerprint(library, beside.name if beside else sys.version), build)
+
+
+def dependencies(platform: str) -> Path:
+    pins = package("forgehand_infra") / "layer-requirements.txt"
+
+    def build(folder: Path) -> None:
+        wheels = [f"--python-platform={platform}", f"--python-version={PYTHON}", "--only-binary=:all:", "--no-deps"]
+        place = [f"--python={sys.executable}", f"--target={folder / 'python'}", "--link-mode=copy"]
+        subprocess.run([find_uv_bin(), "pip", "install", "--quiet", *wheels, *place, f"-r{pins}"], check=True)
+        shutil.rmtree(folder / "python/bin")
+        _compile(folder, lambda_python())
+
+    return cached("dependencies", fingerprint(pins, platform, PYTHON), build)
 
 
 def functions(catalog: str) -> Path:
     handlers = package("forgehand_functions")
 
     def build(folder: Path) -> None:
-        shutil.copytree(handlers, folder / handlers.name, ignore=_NOT_SOURCE)
+        _copy(handlers, folder / handlers.name)
         (folder / CATALOG_FILE).write_text(catalog, "utf-8")
+        _let_all_read(folder)
 
     return cached("functions", fingerprint(handlers, catalog), build)
 
@@ -91,10 +68,28 @@ def worker_context() -> Path:
     worker, models = package("forgehand_worker"), [package("forgehand") / name for name in ("jobs.py", "pages.py")]
 
     def build(folder: Path) -> None:
-        shutil.copytree(worker, folder / worker.name, ignore=_NOT_SOURCE)
+        _copy(worker, folder / worker.name)
         shutil.move(folder / worker.name / "Dockerfile", folder)
         (folder / "forgehand").mkdir()
         for module in models:
             shutil.copy(module, folder / "forgehand")
+        _let_all_read(folder)
 
     return cached("images", fingerprint(worker, *models), build)
+
+
+def _copy(source: Path, target: Path) -> None:
+    shutil.copytree(source, target, ignore=_NOT_SOURCE)
+
+
+def _compile(layer_folder: Path, python: Path) -> None:
+    """Lambda cannot write bytecode, and a zip resets the files' times, so the bytecode must not be checked by them."""
+    as_mounted = ["-s", str(layer_folder), "-p", "/opt"]
+    command = [str(python), "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", *as_mounted]
+    subprocess.run([*command, str(layer_folder)], check=True)
+
+
+def _let_all_read(folder: Path) -> None:
+    """Files keep their modes when deployed, and are then read by another user, whatever the umask was here."""
+    for path in folder.rglob("*"):
+        path.chmod(0o755 if path.is_dir() else 0o644)

@@ -1,13 +1,16 @@
 """The Lambda functions, each with a role of its own."""
 
+from typing import cast
+
 from aws_cdk import Duration
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
-from aws_cdk import aws_logs as logs
 from constructs import Construct
 
 from forgehand.workflows.catalog import Catalog
 from forgehand_infra import bundles
+from forgehand_infra.logs import log_group
+from forgehand_infra.network import Network
 
 # Memory in MB, which also buys processor time, and the timeout in seconds. The broker mostly sleeps.
 _SIZES = {
@@ -18,6 +21,15 @@ _SIZES = {
     "api": (1024, 28),
     "sweeper": (256, 240),
 }
+_CALL_THE_FORGE = "router step broker sweeper"
+_FOR_INTERFACES = [
+    "ec2:AssignPrivateIpAddresses",
+    "ec2:CreateNetworkInterface",
+    "ec2:DeleteNetworkInterface",
+    "ec2:DescribeNetworkInterfaces",
+    "ec2:DescribeSubnets",
+    "ec2:UnassignPrivateIpAddresses",
+]
 
 
 class Functions(Construct):
@@ -29,7 +41,7 @@ class Functions(Construct):
         self.by_name: dict[str, lambda_.Function] = {}
         self.roles: dict[str, iam.Role] = {}
         for name, (memory, seconds) in _SIZES.items():
-            log = logs.LogGroup(self, f"{name.title()}Log", retention=logs.RetentionDays.ONE_MONTH)
+            log = log_group(self, f"{name.title()}Log")
             role = iam.Role(self, f"{name.title()}Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
             log.grant_write(role)
             self.roles[name] = role
@@ -50,6 +62,15 @@ class Functions(Construct):
 
     def __getitem__(self, name: str) -> lambda_.Function:
         return self.by_name[name]
+
+    def join(self, network: Network) -> None:
+        """Lets the functions reach a forge inside the operator's VPC."""
+        self.allow(_CALL_THE_FORGE, _FOR_INTERFACES, ["*"])
+        for name in _CALL_THE_FORGE.split():
+            function = cast(lambda_.CfnFunction, self[name].node.default_child)
+            function.vpc_config = lambda_.CfnFunction.VpcConfigProperty(
+                subnet_ids=network.subnets, security_group_ids=[network.security_group]
+            )
 
     def allow(self, names: str, actions: list[str], resources: list[str]) -> None:
         for name in names.split():

@@ -25,8 +25,9 @@ def grant_all(functions: Functions, storage: Storage, workers: Workers, bus_arn:
     allow(_RUNNING, ["s3:ListBucket"], [bucket.bucket_arn])
 
     executions = machines.replace(":stateMachine:", ":execution:")
-    allow(_RUNNING, ["states:SendTaskSuccess"], [f"{machines}*"])
-    allow("api", ["states:SendTaskHeartbeat"], [f"{machines}*"])
+    # AWS documents no resource for these two: the task token is what gives the right.
+    allow(_RUNNING, ["states:SendTaskSuccess"], ["*"])
+    allow("api", ["states:SendTaskHeartbeat"], ["*"])
     allow("router step sweeper", ["states:StartExecution"], [f"{machines}*"])
     allow("router step sweeper", ["states:DescribeExecution", "states:StopExecution"], [f"{executions}*"])
 

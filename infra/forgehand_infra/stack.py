@@ -3,11 +3,14 @@
 from aws_cdk import App, CfnOutput, Stack
 
 from forgehand.workflows.catalog import Catalog
+from forgehand_infra.alarms import Alarms
+from forgehand_infra.bedrock import Bedrock
 from forgehand_infra.bus import Bus
 from forgehand_infra.edge import Edge
 from forgehand_infra.functions import Functions
 from forgehand_infra.gateway import Gateway
 from forgehand_infra.machines import Machines, machine_prefix
+from forgehand_infra.network import Network
 from forgehand_infra.permissions import grant_all
 from forgehand_infra.schedules import Schedules
 from forgehand_infra.storage import Storage
@@ -19,11 +22,13 @@ class ForgehandStack(Stack):
         settings, local = catalog.settings, local_url is not None
         super().__init__(app, settings.name, description="Forgehand: coding agents worked from your forge")
         storage = Storage(self, settings)
+        network = Network(self, settings, local)
         workers = Workers(self, settings, local)
         bus = Bus(self, settings.name)
         gateway = Gateway(self, settings.name)
         edge = Edge(self, settings, gateway, local_url)
-        environment = workers.environment | {
+        environment = network.environment | {
+            "CLUSTER": workers.cluster.ref,
             "NAME": settings.name,
             "TABLE": storage.table.table_name,
             "BUCKET": storage.bucket.bucket_name,
@@ -33,6 +38,10 @@ class ForgehandStack(Stack):
             "DASHBOARD": edge.url,
         }
         functions = Functions(self, catalog, environment, local)
+        if network.private:
+            functions.join(network)
+        if settings.model.provider == "bedrock" and not settings.model.api_key:
+            Bedrock(self, settings.model, functions)
         for key, value in edge.sign_in.items():
             functions["api"].add_environment(f"FORGEHAND_{key}", value)
         Machines(self, catalog, functions["step"])
@@ -40,6 +49,7 @@ class ForgehandStack(Stack):
         Schedules(self, settings, functions["router"], bus.dead_letters)
         gateway.connect(functions)
         grant_all(functions, storage, workers, bus.bus.event_bus_arn, machine_prefix(settings.name))
+        alarms = Alarms(self, settings, bus.dead_letters)
         outputs = {
             "Dashboard": edge.url,
             "Webhooks": f"{local_url or gateway.api.api_endpoint}/webhooks",
@@ -48,6 +58,10 @@ class ForgehandStack(Stack):
             "Table": storage.table.table_name,
             "Bucket": storage.bucket.bucket_name,
             "DeadLetters": bus.dead_letters.queue_url,
+            "AlarmTopic": alarms.topic.topic_arn,
+            "SecurityGroup": network.security_group,
+            "WorkerLog": workers.log.log_group_name,
+            **{f"{name.title()}Function": function.function_name for name, function in functions.by_name.items()},
         }
         for name, value in outputs.items():
             CfnOutput(self, f"{name}Output", key=name, value=value)

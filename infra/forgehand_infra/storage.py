@@ -1,4 +1,4 @@
-"""The table, the bucket and the secrets: all that outlives the stack."""
+"""The table and the bucket, which outlive the stack, and the secrets, which are deleted with it."""
 
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
@@ -23,7 +23,7 @@ class Storage(Construct):
             billing_mode=dynamodb.BillingMode.PAY_PER_REQUEST,
             time_to_live_attribute=EXPIRY,
             point_in_time_recovery_specification={"point_in_time_recovery_enabled": True},
-            removal_policy=RemovalPolicy.RETAIN,
+            removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
         for index in INDEXES:
             self.table.add_global_secondary_index(
@@ -39,7 +39,7 @@ class Storage(Construct):
                 s3.LifecycleRule(prefix=KEPT, expiration=Duration.days(15)),
                 s3.LifecycleRule(prefix=EXPIRING, expiration=Duration.days(settings.retention_days)),
             ],
-            removal_policy=RemovalPolicy.RETAIN,
+            removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
         self.secrets: dict[str, list[str]] = {}
         """The names of the secrets that each connector, and the model, needs."""

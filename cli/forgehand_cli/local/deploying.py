@@ -15,7 +15,8 @@ from forgehand.errors import Problem
 from forgehand.workflows.catalog import Catalog
 from forgehand_cli import children, programs
 from forgehand_cli.local.emulator import ACCOUNT, REGION, Emulator
-from forgehand_infra.bundles import cached, fingerprint, package
+from forgehand_infra.bundles import package
+from forgehand_infra.cache import cached, fingerprint
 
 _ASSETS = f"cdk-hnb659fds-assets-{ACCOUNT}-{REGION}"
 

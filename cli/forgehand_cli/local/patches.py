@@ -13,7 +13,7 @@ from typing import Any
 
 from ministack import app
 from ministack.core import iam_actions, iam_evaluator
-from ministack.services import eventbridge, lambda_svc
+from ministack.services import ecs, eventbridge, lambda_svc
 from ministack.services import stepfunctions as machines
 
 from forgehand_cli.local.emulator import ACCOUNT, REGION
@@ -151,12 +151,10 @@ def _resource_that_aws_checks(
 ) -> Any:
     match headers.get("x-amz-target", "").rpartition(".")[2]:
         case "RunTask":
-            return f"arn:aws:ecs:{REGION}:{ACCOUNT}:task-definition/{json.loads(body)['taskDefinition']}"
+            revision = ecs._resolve_td_key(json.loads(body)["taskDefinition"])
+            return f"arn:aws:ecs:{REGION}:{ACCOUNT}:task-definition/{revision}"
         case "StopTask":
             return json.loads(body)["task"]
         case "DescribeTasks":
             return json.loads(body)["tasks"][0]
-        case "SendTaskSuccess" | "SendTaskHeartbeat":
-            waiting = _waiting.get(json.loads(body)["taskToken"])
-            return waiting.execution["stateMachineArn"] if waiting else next(iter(machines._state_machines.keys()))
     return inner(service, method, path, headers, body, *more)

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from forgehand.config.connectors import Connector
 from forgehand.config.coordinator import Coordinator
+from forgehand.config.deployment import Alarms, Network
 from forgehand.config.limits import Limits
 from forgehand.config.model import Model
 from forgehand.config.projects import Project, ProjectName
@@ -34,6 +35,8 @@ class Settings(Section):
     limits: Limits = Limits()
     coordinator: Coordinator = Coordinator()
     projects: dict[ProjectName, Project] = {}
+    network: Network | None = None
+    alarms: Alarms = Alarms()
     retention_days: int = Field(90, ge=1)
     """How long transcripts and saved sessions are kept."""
 
