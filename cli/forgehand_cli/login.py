@@ -18,7 +18,7 @@ import httpx
 
 from forgehand.api.sign_in import TERMINAL_CALLBACK
 from forgehand.errors import Problem
-from forgehand_infra.bundles import cache_folder, fingerprint
+from forgehand_infra.cache import cache_folder, fingerprint
 
 _PATIENCE_SECONDS = 300
 
