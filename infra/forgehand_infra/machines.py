@@ -32,3 +32,11 @@ class Machines(Construct):
                 definition_substitutions={STEP_FUNCTION: step.function_arn, "Partition": Aws.PARTITION},
             )
             machine.node.add_dependency(role)
+        steps = (each for workflow in catalog.workflows.values() for each in workflow.steps.values())
+        if called := sorted({_function_arn(each.function) for each in steps if each.function}):
+            step.add_to_role_policy(iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=called))
+
+
+def _function_arn(function: str) -> str:
+    here = f"arn:{Aws.PARTITION}:lambda:{Aws.REGION}:{Aws.ACCOUNT_ID}:function:"
+    return function if function.startswith("arn:") else here + function

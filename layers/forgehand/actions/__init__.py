@@ -15,10 +15,12 @@ Act = Callable[[Visit], str | None]
 class Action:
     act: Act
     outcomes: tuple[str, ...]
+    texts: tuple[str, ...]
+    """The options that it needs, each a template."""
 
 
-def action(*outcomes: str) -> Callable[[Act], Action]:
-    return lambda act: Action(act, outcomes or (DONE,))
+def action(*outcomes: str, texts: tuple[str, ...] = ()) -> Callable[[Act], Action]:
+    return lambda act: Action(act, outcomes or (DONE,), texts)
 
 
 def find_action(name: str) -> Action:

@@ -72,6 +72,8 @@ class Connector(Section):
     bots: Several[str] = []
     """Other bots whose comments count."""
 
+    implied = ("url",)
+
     @classmethod
     def shorthand(cls, value: Any) -> Any:
         if not isinstance(value, dict):

@@ -1,6 +1,9 @@
 """Reads a YAML file into a model, with errors that name the file, the line, the key and the fix."""
 
 import difflib
+import re
+from collections import ChainMap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -13,6 +16,7 @@ from forgehand.errors import Problem
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000
+MAX_CHARACTERS = 4 * MAX_BYTES
 MAX_DEPTH = 20
 
 M = TypeVar("M", bound=BaseModel)
@@ -31,6 +35,7 @@ class Source:
     values: Any = None
     _lines: dict[tuple[str, ...], int] = field(default_factory=dict)
     _count: int = 0
+    _characters: int = 0
 
     @classmethod
     def parse(cls, name: str, content: bytes) -> "Source":
@@ -60,13 +65,16 @@ class Source:
         known = _folded(path)
         while known and known not in self._lines:
             known = known[:-1]
-        key = ".".join(str(part) for part in path)
+        key = ".".join(str(part) for part in path if part != "[key]")
         return f"{self.name}, line {self._lines.get(known, 1)}: {key + ': ' if key else ''}{message}"
 
     def _plain(self, node: yaml.Node, path: KeyPath) -> Any:
         self._count += 1
+        self._characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
         if self._count > MAX_VALUES:
             raise ConfigError(f"{self.name} expands to more than {MAX_VALUES:,} values. Use fewer aliases.")
+        if self._characters > MAX_CHARACTERS:
+            raise ConfigError(f"{self.name} expands to more than {MAX_CHARACTERS:,} characters. Use fewer aliases.")
         if len(path) > MAX_DEPTH:
             raise ConfigError(f"{self.name} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
         self._lines.setdefault(_folded(path), node.start_mark.line + 1)
@@ -87,9 +95,11 @@ class Source:
             if key.value in own:
                 raise ConfigError(f"{where}: {key.value} is given twice. Keep one.")
             self._lines[_folded((*path, key.value))] = key.start_mark.line + 1
+            self._characters += len(key.value)
             plain = self._plain(value, (*path, key.value))
-            if key.tag.endswith(":merge") and isinstance(plain, dict):
-                inherited |= plain
+            merged = plain if isinstance(plain, list) else [plain]
+            if key.tag.endswith(":merge") and all(isinstance(each, dict) for each in merged):
+                inherited |= ChainMap(*merged)
             else:
                 own[key.value] = plain
         return inherited | {key: value for key, value in own.items() if value is not None}
@@ -99,8 +109,9 @@ def read(name: str, content: bytes, model: type[M]) -> M:
     return Source.parse(name, content).to(model)
 
 
-def suggest(word: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(word, known, n=1)
+def suggest(word: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = difflib.get_close_matches(word[:100], known, n=1)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(sorted(known))}."
 
 
@@ -114,6 +125,11 @@ def _explain(error: ErrorDetails) -> str:
             return "this key is required. Add it."
         case "unknown_key":
             return f"there is no such key. {suggest(str(error['loc'][-1]), error['ctx']['known'])}"
+        case "literal_error":
+            known = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+            return f"this is none of the words that fit here. {suggest(str(error['input']), known)}"
+        case "string_pattern_mismatch":
+            return f"this is not written as it must be. Make it fit {error['ctx']['pattern']}"
         case "model_type" | "dict_type":
             return "expected `key: value` lines here."
         case _:

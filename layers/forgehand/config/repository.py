@@ -1,6 +1,6 @@
 """A repository's own settings, read from its default branch only."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -15,6 +15,17 @@ class Context(Section):
     quote_in_public: bool = False
 
 
+class WorkflowChoice(Section):
+    """Write `true` or `false`, or the workflow's options."""
+
+    enabled: bool = True
+    options: dict[str, Any] = {}
+
+    @classmethod
+    def shorthand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"enabled": value}
+
+
 class RepositorySettings(Section):
     setup: Several[str] = []
     verify: Several[str] = []
@@ -24,5 +35,5 @@ class RepositorySettings(Section):
     after_ready: AnyCase[Literal["attend", "stop"]] = "attend"
     limits: Limits = Limits()
     context: Context = Context()
-    workflows: dict[AnyCase[str], bool] = {}
-    """Turns workflows on or off for this repository."""
+    workflows: dict[AnyCase[str], WorkflowChoice] = {}
+    """Turns workflows on or off for this repository, and sets their options."""

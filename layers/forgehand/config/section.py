@@ -1,6 +1,6 @@
 """The base of every model that is written by hand."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import InitErrorDetails, PydanticCustomError
@@ -23,6 +23,8 @@ class Section(BaseModel):
     """Takes keys in any letter case, with `-` or `_`, and refuses those it does not know."""
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+    implied: ClassVar[tuple[str, ...]] = ()
+    """The required keys that `shorthand` may fill in."""
 
     @classmethod
     def shorthand(cls, value: Any) -> Any:

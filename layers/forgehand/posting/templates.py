@@ -11,6 +11,12 @@ def render(name: str, *arguments: Any, **values: Any) -> str:
     return str(getattr(_environment().get_template(f"{file}.md").module, macro)(*arguments, **values)).strip()
 
 
+def proposals() -> list[str]:
+    """What a gate can show."""
+    names = _environment().list_templates(["md"])
+    return [name.removesuffix(".md") for name in names if "proposal" in vars(_environment().get_template(name).module)]
+
+
 def fenced(text: str, language: str = "") -> str:
     """A code block that the text cannot end."""
     fence = "```"

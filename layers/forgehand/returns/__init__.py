@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from forgehand.events import Comment
 from forgehand.jobs import Job, Result, Turn
 from forgehand.steps.visit import Visit
-from forgehand.workflows.model import DONE
+from forgehand.workflows.model import DONE, Step
 
 
 class Returns:
@@ -29,6 +29,10 @@ class Returns:
 
     def document(self, visit: Visit, answers: list[Any]) -> dict[str, Any]:
         return dict(answers[0].model_dump())
+
+    def outcomes(self, step: Step) -> tuple[str, ...]:
+        """All that `outcome` may give."""
+        return (DONE,)
 
     def outcome(self, result: Result) -> str:
         return DONE

@@ -133,6 +133,11 @@ class Run(Item):
         return self.pull or self.subject
 
     @property
+    def about(self) -> dict[str, Any]:
+        """What names the run to programs outside Forgehand."""
+        return {"run": self.id, "attempt": self.attempt, "workflow": self.workflow, **vars(self.subject)}
+
+    @property
     def listed(self) -> str:
         return f"{self.started_at:017.6f}/{self.id}"
 

@@ -27,7 +27,7 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
             workflow=workflow.name,
             actor=workflow.actor,
             subject=trigger.subject,
-            title=str(trigger.subject),
+            title=workflow.title or str(trigger.subject),
             trigger=trigger.model_copy(update={"comment": None}),
             step=next(iter(workflow.steps)),
             cursor=cursor,

@@ -73,8 +73,7 @@ class Timeline:
             attempt=run.attempt, kind="milestone", name=name, text=text[:TEXT_LIMIT], by=by, data=data, wakes=wakes
         )
         if self._append(run.id, f"marked#{run.attempt}/{name}/{key}", entry):
-            about = {"run": run.id, "attempt": run.attempt, "workflow": run.workflow, **vars(run.subject)}
-            self._aws.publish(MILESTONE, {"version": 1, "name": name, "seq": entry.seq, **about, "data": data})
+            self._aws.publish(MILESTONE, {"version": 1, "name": name, "seq": entry.seq, **run.about, "data": data})
 
     def _append(self, run_id: str, once: str, entry: Entry) -> bool:
         marker = (partition(run_id), once)

@@ -14,6 +14,8 @@ class Catalog(BaseModel):
     settings: Settings
     workflows: dict[str, Workflow]
     prompts: dict[str, str]
+    dormant: list[str] = []
+    """The workflows that are not deployed, as no connector has their actor."""
 
     @model_validator(mode="after")
     def _projects_can_start(self) -> Self:

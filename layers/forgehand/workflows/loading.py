@@ -1,31 +1,46 @@
-"""Reads the workflows and prompts from their folder."""
+"""Makes the catalog from the settings file and the folder that it names."""
 
-from importlib.resources import files
 from pathlib import Path
 
-from forgehand.config.reading import read
+from forgehand.config.reading import ConfigError
 from forgehand.config.settings import Settings
 from forgehand.workflows.catalog import Catalog
+from forgehand.workflows.checking import check
+from forgehand.workflows.library import Library
 from forgehand.workflows.model import Workflow
 
 PLAN_APPROVED_LABEL = "$plan-approved-label"
 
 
-def shipped_folder() -> Path:
-    return Path(str(files("forgehand_workflows")))
-
-
 def load_catalog(config: Path) -> Catalog:
     settings = Settings.load(config)
-    folder = shipped_folder()
+    return catalog_of(settings, checked_library(own_folder(config, settings), config))
+
+
+def catalog_of(settings: Settings, library: Library) -> Catalog:
     actors = {actor for connector in settings.connectors.values() for actor in connector.actors}
-    workflows = [
-        _with_label(read(path.name, path.read_bytes(), Workflow), settings) for path in sorted(folder.glob("*.yml"))
-    ]
-    prompts = {
-        path.relative_to(folder).as_posix(): path.read_text("utf-8-sig") for path in sorted(folder.rglob("*.md"))
-    }
-    return Catalog(settings=settings, workflows={w.name: w for w in workflows if w.actor in actors}, prompts=prompts)
+    workflows = {name: _with_label(each.workflow, settings) for name, each in library.definitions.items()}
+    return Catalog(
+        settings=settings,
+        workflows={name: workflow for name, workflow in workflows.items() if workflow.actor in actors},
+        dormant=[name for name, workflow in workflows.items() if workflow.actor not in actors],
+        prompts=library.prompts,
+    )
+
+
+def checked_library(own: Path | None, config: Path | None) -> Library:
+    library = Library.read(own, config)
+    check(library)
+    return library
+
+
+def own_folder(config: Path, settings: Settings) -> Path | None:
+    if not settings.workflow.folder:
+        return None
+    folder = config.parent / settings.workflow.folder.replace("\\", "/")
+    if not folder.is_dir():
+        raise ConfigError(f"{config}: workflow.folder: there is no folder {folder}. Name one relative to this file.")
+    return folder
 
 
 def _with_label(workflow: Workflow, settings: Settings) -> Workflow:

@@ -4,15 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from forgehand.config.connectors import ActorName
+from forgehand.config.connectors import ActorName, WebAddress
 from forgehand.config.section import AnyCase, Section, Several
 from forgehand.events import EventKind
 from forgehand.runs.run import Ending
 
 StepName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
+WorkflowName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")]
+Word = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 Routes = dict[AnyCase[EventKind], StepName]
-KINDS = ("action", "agent", "command", "survey", "wait", "gate", "end")
+KINDS = ("action", "agent", "command", "function", "survey", "wait", "gate", "end")
 DONE = "done"
+FAILED = "failed"
+UNCHANGED = "unchanged"
+UNNEEDED = "unneeded"
+_FUNCTION = r"^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:function:)?[A-Za-z0-9_-]{1,64}(:[A-Za-z0-9_-]{1,128})?$"
 
 
 class ApprovedBy(Section):
@@ -25,30 +31,71 @@ class ApprovedBy(Section):
         return self.comment is not None and text.strip().lower() == self.comment.lower()
 
 
+class McpServer(Section):
+    """A program in the worker's image, or an address. The agent can read all of this, so it holds no secret."""
+
+    command: str | None = None
+    args: Several[str] = []
+    env: dict[str, str] = {}
+    url: WebAddress | None = None
+
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("a server has a `command` or a `url`")
+        return self
+
+    def for_harness(self) -> dict[str, Any]:
+        return {"type": "http", "url": self.url} if self.url else self.model_dump(exclude={"url"})
+
+
+class AnswerField(Section):
+    """A text that the agent is asked for. Write its description, or the list of its choices."""
+
+    description: str = ""
+    choices: Several[str] = []
+
+    @classmethod
+    def shorthand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"choices" if isinstance(value, list) else "description": value}
+
+
 class Step(Section):
-    action: str | None = None
+    action: AnyCase[str] | None = None
     agent: str | None = None
     """The prompt's file."""
     command: str | None = None
+    """A shell command, run in the worker's checkout."""
+    function: str | None = Field(None, pattern=_FUNCTION)
+    """The name or ARN of a Lambda function."""
     survey: str | None = None
-    wait: Routes | None = None
+    wait: Routes | None = Field(None, min_length=1)
     gate: AnyCase[str] | None = None
     end: AnyCase[Ending] | None = None
 
     then: StepName | None = None
     """Where the outcome `done` leads; by default, to the step below."""
-    outcomes: dict[str, StepName] = {}
+    outcomes: dict[Word, StepName] = {}
     status: str = ""
     """What the status comment says meanwhile; for an end, the reason."""
     wake_worker: bool = False
     options: dict[str, Any] = {}
+    after: StepName | None = None
+    """Under `extends`, the step that this one follows."""
+    before: StepName | None = None
+    """Under `extends`, the step that this one precedes, on every way to it."""
+
+    sends: Several[str] = []
+    """The documents that a function is given."""
 
     access: AnyCase[Literal["read", "write"]] = "read"
-    returns: str = "work"
+    returns: AnyCase[str] = "work"
+    fields: dict[Word, AnswerField] = {}
+    """What `returns: answer` consists of. The choices of a field named `outcome` are the step's outcomes."""
     session: StepName = "main"
     model: str | None = None
     tools: Several[str] | None = None
-    mcp_servers: dict[str, Any] = {}
+    mcp_servers: dict[Word, McpServer] = {}
     budget_usd: float | None = Field(None, gt=0)
     briefings: Several[str] | None = None
     merge_base: bool = False
@@ -73,7 +120,7 @@ class Step(Section):
 
     @property
     def waits(self) -> bool:
-        return self.kind not in ("action", "end")
+        return self.kind not in ("action", "function", "end")
 
     @property
     def listens_for(self) -> Routes:
@@ -81,9 +128,24 @@ class Step(Section):
 
 
 class Workflow(Section):
-    name: str = Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")
+    name: WorkflowName
+    extends: WorkflowName | None = None
+    """The workflow that this one changes. Under another name, it stands in for that one wherever it is enabled."""
+    without: Several[StepName] = []
+    """Under `extends`, the steps to leave out."""
+    title: str = ""
+    """For a run that is about no issue or pull request: its title, which its branch and pull request take."""
+    enabled: bool = True
+    """A repository's `.smithy/config.yml` may say otherwise."""
+    repositories: Several[str] = ["*"]
+    """Names or patterns. Elsewhere it never runs."""
+    options: dict[str, Any] = {}
+    """Values for prompts and texts, which a repository may set otherwise."""
     actor: ActorName
     starts_when: Several[AnyCase[EventKind]] = Field(min_length=1)
+    matching: Several[str] = []
+    """Patterns for the label, the branch or the comment that starts it."""
+    started_by: AnyCase[Literal["writers", "anyone"]] = "writers"
     only_if: Several[str] = []
     cancels_when: Several[AnyCase[EventKind]] = []
     at_any_wait: Routes = {}

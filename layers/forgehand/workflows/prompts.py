@@ -1,11 +1,12 @@
 """Renders prompts. A prompt reads the run's documents by name, and what people wrote stays inside its tags."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, TemplateError, meta
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from forgehand.errors import Problem
@@ -33,13 +34,27 @@ class Prompts:
         self._names = cache(self._names_in)
 
     def render(self, name: str, documents: Documents, **values: Any) -> str:
-        try:
-            read = {used: documents[used] for used in self._names(name) if used in documents}
-            return self.environment.get_template(name).render(read | values).strip()
-        except TemplateError as error:
-            raise Problem(f"The prompt {name} cannot be filled in: {error}. Correct it and deploy again.") from error
+        with _explained(f"The prompt {name}"):
+            return self._fill(self.environment.get_template(name), self._sources[name], documents, values)
 
-    def _names_in(self, name: str) -> set[str]:
-        tree = self.environment.parse(self._sources.get(name, ""))
-        included = (self._names(other) for other in meta.find_referenced_templates(tree) if other and other != name)
-        return meta.find_undeclared_variables(tree).union(*included)
+    def render_text(self, text: str, documents: Documents, **values: Any) -> str:
+        """For a template that is written in the workflow itself."""
+        with _explained(f"The text `{text[:80]}`"):
+            return self._fill(self.environment.from_string(text), text, documents, values)
+
+    def _fill(self, template: Template, source: str, documents: Documents, values: dict[str, Any]) -> str:
+        read = {used: documents[used] for used in self._names(source) if used in documents}
+        return template.render(read | values).strip()
+
+    def _names_in(self, source: str) -> set[str]:
+        tree = self.environment.parse(source)
+        included = (self._sources.get(other or "", "") for other in meta.find_referenced_templates(tree))
+        return meta.find_undeclared_variables(tree).union(*map(self._names, included))
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+        raise Problem(f"{what} cannot be filled in: {error}. Correct it and deploy again.") from error

@@ -1,20 +1,18 @@
 """A step in which the agent takes a turn."""
 
-from functools import cache
-
 from pydantic import ValidationError
 
 from forgehand.actions.attachments import attach_to
 from forgehand.briefings import add_briefings
 from forgehand.errors import Problem
 from forgehand.events import Comment, Event
-from forgehand.instance import Instance
 from forgehand.jobs import Job, Result, Turn
 from forgehand.returns import Returns, find_returns
 from forgehand.runs.run import Errand
 from forgehand.steps import gates, holds, jobs
+from forgehand.steps.texts import options_of, prompts_of
 from forgehand.steps.visit import Outcome, Visit, Waiting
-from forgehand.workflows.prompts import Prompts
+from forgehand.workflows.model import UNNEEDED
 
 _MOST_OBJECTIONS = 3
 # What does not fit one turn waits for the next.
@@ -31,11 +29,6 @@ def advance(visit: Visit) -> Outcome | Waiting:
     if isinstance(answer, Result):
         return _conclude(visit, returns, errand, answer) or _begin(visit, returns, errand)
     return answer or _begin(visit, returns, errand)
-
-
-@cache
-def prompts_of(instance: Instance) -> Prompts:
-    return Prompts(instance.catalog.prompts)
 
 
 def _begin(visit: Visit, returns: Returns, errand: Errand) -> Waiting:
@@ -66,7 +59,7 @@ def _one_turn_of(visit: Visit, news: dict[int, Event]) -> tuple[list[Comment], i
 
 def _job(visit: Visit, returns: Returns, errand: Errand, comments: list[Comment]) -> Job:
     step, workflow = visit.step, visit.workflow
-    values = {"run": visit.run, "comments": comments, "options": step.options}
+    values = {"run": visit.run, "comments": comments, "options": options_of(visit)}
 
     def render(name: str | None, **more: object) -> str:
         return prompts_of(visit.instance).render(name, visit.documents, **values | more) if name else ""
@@ -82,7 +75,7 @@ def _job(visit: Visit, returns: Returns, errand: Errand, comments: list[Comment]
         prompt="",
         output_schema=returns.schema(visit, comments),
         tools=step.tools,
-        mcp_servers=step.mcp_servers,
+        mcp_servers={name: server.for_harness() for name, server in step.mcp_servers.items()},
     )
     job.turns = returns.turns(visit, job, turn, lambda **more: render(step.agent, **more))
     postscript = render("prompts/postscript.md", errand=errand, skipped_files=attach_to(visit, job, comments))
@@ -95,7 +88,7 @@ def _job(visit: Visit, returns: Returns, errand: Errand, comments: list[Comment]
 def _conclude(visit: Visit, returns: Returns, errand: Errand, result: Result) -> Outcome | None:
     """None if the answer goes back to the agent."""
     if not result.outputs:
-        return Outcome("unneeded")
+        return Outcome(UNNEEDED)
     first, last = errand.comments
     entries = visit.instance.timeline.after(visit.run.id, first, last - first) if last > first else []
     comments = list(visit.comments_in({entry.seq: entry.event for entry in entries if entry.event}).values())

@@ -3,12 +3,13 @@
 from forgehand.posting.templates import render
 from forgehand.steps import gates
 from forgehand.steps.kinds.wait import is_awaited
+from forgehand.steps.texts import fill
 from forgehand.steps.visit import Outcome, Visit, Waiting
 
 
 def advance(visit: Visit) -> Outcome | Waiting:
     step, name = visit.step, str(visit.step.gate)
-    if step.optional and name in visit.settings.skip_gates:
+    if step.optional and "repository" in visit.documents and name in visit.settings.skip_gates:
         visit.voice.post(visit.run.conversation, visit.key(), _about(visit), visit.run.memo.get(f"{name}_url"))
         visit.milestone("gate.skipped", gate=name)
         return Outcome()
@@ -24,4 +25,4 @@ def advance(visit: Visit) -> Outcome | Waiting:
 def _about(visit: Visit) -> str:
     if visit.step.shows:
         return render(f"{visit.step.shows}.proposal", visit.run, visit.documents)
-    return visit.step.says or f"I need approval at the gate `{visit.step.gate}`."
+    return fill(visit, visit.step.says) or f"I need approval at the gate `{visit.step.gate}`."
