@@ -37,7 +37,7 @@ def read(visit: Visit) -> None:
     thread = [c for c in visit.forge.comments(issue.subject) if c.order <= visit.run.trigger.order]
     thread = [c.clipped() for c in thread if not trust.objection(c.author) and c.author.id != visit.forge.account().id]
     files, skipped = fetch_attachments(visit, issue.subject, thread, issue.body)
-    recent = _latest(thread)
+    recent = latest_comments(thread)
     if len(recent) < len(thread):
         whole = "\n\n".join(f"## {comment.author.username}\n\n{comment.text}" for comment in thread)
         write_file(visit.instance, visit.run, _THREAD_FILE, whole.encode())
@@ -62,11 +62,12 @@ def _as_it_stood(visit: Visit) -> Issue:
     return issue
 
 
-def _latest(thread: list[Comment]) -> list[Comment]:
+def latest_comments(thread: list[Comment]) -> list[Comment]:
+    """As many as a prompt has room for."""
     size = 0
     for taken, comment in enumerate(reversed(thread)):
-        size += len(comment.text) + 100
-        if size > _THREAD_IN_PROMPT:
+        size += len(comment.text) + len(comment.hunk or "") + 100
+        if taken and size > _THREAD_IN_PROMPT:
             return thread[len(thread) - taken :]
     return thread
 

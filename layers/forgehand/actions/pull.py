@@ -52,7 +52,7 @@ def deliver(visit: Visit) -> None:
         raise Problem(f"The agent finished without changing anything. It said:\n\n{work['summary'][:3000]}")
     visit.keep("description", {"summary": work["summary"], "ran": result["ran"]})
     _describe(visit)
-    _answer(visit, work, summarize=False)
+    post_answers(visit, work, summarize=False)
     if reviewer := _reviewer(visit.run):
         visit.check()
         # The person may have lost their access since.
@@ -66,7 +66,7 @@ def answer(visit: Visit) -> None:
     """Posts what the last turn had to say, and keeps the description's checks true."""
     work = visit.documents["work"]
     result = work["result"]
-    _answer(visit, work, summarize=True)
+    post_answers(visit, work, summarize=True)
     if result["ran"] and "description" in visit.documents:
         visit.keep("description", visit.documents["description"] | {"ran": result["ran"]})
         _describe(visit)
@@ -97,7 +97,7 @@ def _body(visit: Visit, text: str) -> str:
     return closes + visit.voice.safe(subject, text, "description")
 
 
-def _answer(visit: Visit, work: dict[str, Any], summarize: bool) -> None:
+def post_answers(visit: Visit, work: dict[str, Any], summarize: bool) -> None:
     """One reply in each thread, and one comment in each conversation."""
     replies = {reply["id"]: reply["text"] for reply in work["replies"] if reply["text"].strip()}
     places: dict[tuple[Subject, str | None], dict[str, list[Comment]]] = {}

@@ -106,7 +106,8 @@ def _start_runs(instance: Instance, subject: Subject, events: list[Event], trust
 def _may_ask(instance: Instance, workflow: Workflow, event: Event, run: Run | None, trust: Trust) -> bool:
     if run and not run.open and not restarts(run, event):
         return False
-    if not event.author:
+    # Whoever merges or closes a pull request, be it its author or a merge queue, asks for nothing by that.
+    if not event.author or event.kind in ("pull.merged", "pull.closed"):
         return True
     own = instance.settings.connectors[event.subject.connector].actor_named(event.author.username) == workflow.actor
     return not own and not trust.objection(event.author)

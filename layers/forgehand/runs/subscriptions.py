@@ -38,6 +38,10 @@ def subscribe(
     save(instance, Subscription(topic=topic, run=run.id, attempt=run.attempt, role=role, after=after, heard=heard))
 
 
+def unsubscribe(instance: Instance, run: Run, topic: str) -> None:
+    instance.table.delete(Subscription(topic=topic, run=run.id, attempt=run.attempt, heard=0).key)
+
+
 def save(instance: Instance, subscription: Subscription) -> None:
     instance.table.put(subscription.key, subscription, expires=time.time() + _KEPT_SECONDS)
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from forgehand.config.repository import RepositorySettings
 from forgehand.errors import Problem
 from forgehand.forges.text import one_line
 from forgehand.instance import Instance
@@ -22,19 +23,11 @@ def errand_of(visit: Visit, document: str) -> Errand:
 
 
 def new_job(instance: Instance, run: Run, documents: Documents, job_id: str, write: bool) -> Job:
-    """A job in the run's own repository, with nothing to do yet."""
-    repository = documents["repository"]
-    settings = repository["settings"]
+    """A job with nothing to do yet. The repository's settings, its commands among them, are for its own branches."""
+    settings = RepositorySettings().model_dump() if "checkout" in documents else documents["repository"]["settings"]
     return Job(
         id=job_id,
-        checkout=Checkout(
-            connector=run.subject.connector,
-            repository=run.subject.repository,
-            clone_url=repository["clone_url"],
-            base=run.memo.get("base", repository["default_branch"]),
-            ref=run.branch and f"refs/heads/{run.branch}",
-            push=write,
-        ),
+        checkout=_checkout(run, documents, write),
         files=documents["issue"]["files"] if "issue" in documents else [],
         rules=Rules(
             author=instance.settings.connectors[run.subject.connector].actors[run.actor].username,
@@ -44,6 +37,22 @@ def new_job(instance: Instance, run: Run, documents: Documents, job_id: str, wri
         seconds=run.limits.turn_seconds,
         stall_seconds=run.limits.stall_seconds,
         budget_usd=spending.left_usd(instance, run),
+    )
+
+
+def _checkout(run: Run, documents: Documents, write: bool) -> Checkout:
+    """The run's branch, unless an action has kept a `checkout`: someone's pull request, or another repository."""
+    if "checkout" in documents:
+        chosen = Checkout.model_validate(documents["checkout"])
+        return chosen.model_copy(update={"base": run.memo.get("base", chosen.base), "push": write and chosen.push})
+    repository = documents["repository"]
+    return Checkout(
+        connector=run.subject.connector,
+        repository=run.subject.repository,
+        clone_url=repository["clone_url"],
+        base=run.memo.get("base", repository["default_branch"]),
+        ref=run.branch and f"refs/heads/{run.branch}",
+        push=write,
     )
 
 
