@@ -6,6 +6,7 @@ from forgehand.aws import logger
 from forgehand.errors import Transient
 from forgehand.instance import deployed
 from forgehand.steps.entering import Call, handle
+from forgehand.steps.retrying import will_pass
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any] | None:
@@ -14,7 +15,9 @@ def handler(event: dict[str, Any], context: object) -> dict[str, Any] | None:
     logger.info("Step entered", visit=call.state.visit)
     try:
         state = handle(deployed(), call)
-    except Transient as error:
+    except Exception as error:
+        if not will_pass(error):
+            raise
         # The machine retries by the exact name of the class.
         raise Transient(str(error)) from error
     return state.model_dump() if state else None

@@ -1,6 +1,7 @@
 """The plan's file on the run's branch."""
 
 from forgehand.actions import action
+from forgehand.actions.pull import open_once
 from forgehand.forges.text import one_line
 from forgehand.runs.run import Run
 from forgehand.steps.visit import Visit
@@ -38,7 +39,7 @@ def follow_up(visit: Visit) -> None:
     if not forge.pull_from(run.subject.repository, branch):
         voice = visit.voice
         body = voice.safe(run.subject, voice.text("pull.tidying"), visit.key())
-        pull = forge.open_pull(run.subject.repository, branch, base, "Remove a finished plan", body, draft=False)
+        pull = open_once(visit, run.subject.repository, branch, base, "Remove a finished plan", body, draft=False)
         visit.milestone("pull.follow_up", url=pull.url)
 
 

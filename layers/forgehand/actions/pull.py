@@ -5,12 +5,12 @@ from typing import Any
 
 from forgehand.actions import action
 from forgehand.errors import Problem
-from forgehand.events import Comment, order_of
-from forgehand.forges.http import ForgeError
+from forgehand.events import Comment
+from forgehand.forges.http import Conflict, ForgeError
 from forgehand.forges.text import one_line
 from forgehand.forges.values import Pull
 from forgehand.runs.run import Run
-from forgehand.runs.subscriptions import subscribe
+from forgehand.runs.subscriptions import follow, subscribe
 from forgehand.steps.visit import Visit
 from forgehand.subjects import Subject
 
@@ -30,15 +30,24 @@ def open_draft(visit: Visit) -> None:
     if not pull:
         text = voice.text("pull.opened", plan_url=run.memo["plan_url"]) if "plan_url" in run.memo else run.title
         base, title = visit.repository.default_branch, one_line(run.title)
-        pull = visit.forge.open_pull(run.subject.repository, str(run.branch), base, title, _body(visit, text), True)
+        pull = open_once(visit, run.subject.repository, str(run.branch), base, title, _body(visit, text), draft=True)
     adopt(visit, pull)
+
+
+def open_once(visit: Visit, repository: str, branch: str, base: str, title: str, body: str, draft: bool) -> Pull:
+    """A forge refuses a branch's second pull request, and another try of this step may just have opened the first."""
+    try:
+        return visit.forge.open_pull(repository, branch, base, title, body, draft)
+    except Conflict:
+        if pull := visit.forge.pull_from(repository, branch):
+            return pull
+        raise
 
 
 def adopt(visit: Visit, pull: Pull) -> None:
     """Makes the pull request the run's own, and listens to it from the start of this attempt."""
-    since = visit.run.trigger.at
     visit.set(pull=pull.subject, pull_url=pull.url, memo=visit.run.memo | {"base": pull.base})
-    subscribe(visit.instance, visit.run, pull.subject.key, order_of(since), since)
+    follow(visit.instance, visit.run, pull.subject, visit.run.trigger.at)
     subscribe(visit.instance, visit.run, pull.subject.topic(f"branch/{pull.base}"))
     visit.milestone("pull.opened", url=pull.url, number=pull.subject.number)
 

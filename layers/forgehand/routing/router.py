@@ -74,7 +74,8 @@ def _catch_up(
     # In this order, since an attempt must end before the next can start.
     _deliver_all(instance, listening, events, trust, now)
     if _start_runs(instance, subject, events, trust):
-        _deliver_all(instance, subscriptions.listeners(instance, subject.key), events, trust, now)
+        # What happened while the run was starting found nobody listening, so the history is read again.
+        _catch_up(instance, subject, since, subscriptions.listeners(instance, subject.key), hint)
 
 
 def _deliver_all(

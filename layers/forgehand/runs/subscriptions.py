@@ -3,9 +3,12 @@
 import time
 from typing import Literal
 
+from forgehand.events import order_of
 from forgehand.instance import Instance
+from forgehand.receiving.hints import HINT, Hint
 from forgehand.runs.run import Run
 from forgehand.storage.table import Item, Key
+from forgehand.subjects import Subject
 
 _KEPT_SECONDS = 2 * 365 * 86400
 
@@ -40,6 +43,12 @@ def subscribe(
 
 def unsubscribe(instance: Instance, run: Run, topic: str) -> None:
     instance.table.delete(Subscription(topic=topic, run=run.id, attempt=run.attempt, heard=0).key)
+
+
+def follow(instance: Instance, run: Run, subject: Subject, since: float) -> None:
+    """Listens from an earlier time on. What happened before this call found nobody listening, so it is read again."""
+    subscribe(instance, run, subject.key, order_of(since), since)
+    instance.aws.publish(HINT, Hint("followed", subject, run.id, since).to_detail())
 
 
 def save(instance: Instance, subscription: Subscription) -> None:
