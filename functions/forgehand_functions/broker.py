@@ -43,6 +43,8 @@ def _serve(operation: str, authorization: str, body: bytes) -> BaseModel | None:
     if operation == "hello":
         broker.hello(deployed(), authorization, jobs.Hello.model_validate_json(body))
         return None
+    if operation == "spare":
+        return broker.spare(deployed(), authorization, jobs.Hello.model_validate_json(body))
     caller = broker.identify(deployed(), authorization)
     logger.append_keys(run=caller.run.id)
     if operation not in OPERATIONS:

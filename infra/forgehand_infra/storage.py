@@ -7,7 +7,7 @@ from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
 from forgehand.config.settings import Settings
-from forgehand.storage.bucket import EXPIRING, KEPT
+from forgehand.storage.bucket import CACHES, EXPIRING, KEPT
 from forgehand.storage.secrets import bundle_id
 from forgehand.storage.table import EXPIRY, INDEX_ORDER, INDEXES
 
@@ -36,6 +36,7 @@ class Storage(Construct):
             block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
             enforce_ssl=True,
             lifecycle_rules=[
+                s3.LifecycleRule(prefix=CACHES, expiration=Duration.days(8)),
                 s3.LifecycleRule(prefix=KEPT, expiration=Duration.days(15)),
                 s3.LifecycleRule(prefix=EXPIRING, expiration=Duration.days(settings.retention_days)),
             ],

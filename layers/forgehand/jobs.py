@@ -5,6 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 VERSION = 1
+SPARE = "spare-"
+"""Begins the name of a worker that has no run yet."""
 
 
 class Checkout(BaseModel):
@@ -104,6 +106,13 @@ class Line(BaseModel):
 
 class Hello(BaseModel):
     ticket: str
+
+
+class Assignment(BaseModel):
+    """The name and the ticket under which a spare goes to work. Empty while it is to wait."""
+
+    worker: str = ""
+    ticket: str = ""
 
 
 class ModelAccess(BaseModel):

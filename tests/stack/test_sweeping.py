@@ -29,6 +29,6 @@ def test_with_no_webhook_at_all_sweeps_take_an_issue_to_its_merge(repository, st
 def test_a_task_that_no_run_accounts_for_is_stopped(repository, stage, instance, monkeypatch):
     # With no process behind it, the task cannot end by itself.
     monkeypatch.setattr(stage.stack.runner, "_wanted", lambda known=stage.stack.runner.tasks: set(known))
-    task = tasks.run_task(instance, repository.name, f"{'0' * 16}-1", "ticket")
+    task = tasks.run_task(instance, 0, f"{'0' * 16}-1", "ticket")
     stage.stack.sweep()
     assert repository.until(lambda: tasks.why_stopped(instance, task)) == "No run wants it"

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import httpx
 
+from forgehand.jobs import SPARE
 from forgehand_worker.broker import Broker
+from forgehand_worker.caches import Caches
 from forgehand_worker.confinement import egress
 from forgehand_worker.confinement.sandbox import Namespaces, OtherUser, Sandbox
 from forgehand_worker.failures import Dismissed
@@ -36,14 +38,19 @@ async def confine(root: Path) -> Sandbox:
 
 
 async def main() -> None:
-    name = os.environ["FORGEHAND_WORKER"]
+    name, ticket, url = (os.environ.pop(f"FORGEHAND_{part}") for part in ("WORKER", "TICKET", "BROKER"))
     async with httpx.AsyncClient(timeout=30) as http:
-        broker = Broker(http, os.environ["FORGEHAND_BROKER"], name)
-        await broker.hello(os.environ.pop("FORGEHAND_TICKET"))
+        if name.startswith(SPARE):
+            assignment = await Broker(http, url, name).await_assignment(ticket)
+            name, ticket = assignment.worker, assignment.ticket
+        broker = Broker(http, url, name)
+        await broker.hello(ticket)
         sandbox = await confine(Path(os.environ.get("FORGEHAND_ROOT", "/forgehand")))
         proxy = Proxy(http, *sandbox.listen("model"))
         sessions = Sessions(sandbox, broker, name.partition("-")[0])
-        supervisor = Supervisor(Worker(broker, sandbox, proxy, Reporter(broker, proxy), sessions))
+        supervisor = Supervisor(
+            Worker(broker, sandbox, proxy, Reporter(broker, proxy), sessions, Caches(broker, sandbox))
+        )
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, supervisor.leave)
         serving = asyncio.create_task(proxy.serve())
         await supervisor.serve()

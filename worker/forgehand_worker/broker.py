@@ -13,6 +13,7 @@ from forgehand import jobs
 from forgehand_worker.failures import CutShort, Dismissed, Failed
 
 _TRIES = 25
+_SPARE_SECONDS = 1
 _CHUNK = 1024 * 1024
 
 
@@ -24,6 +25,12 @@ class Broker:
 
     async def hello(self, ticket: str) -> None:
         await self._call("hello", jobs.Hello(ticket=ticket))
+
+    async def await_assignment(self, ticket: str) -> jobs.Assignment:
+        """For a spare, which has no run yet."""
+        while not (assignment := jobs.Assignment(**await self._call("spare", jobs.Hello(ticket=ticket)))).worker:
+            await asyncio.sleep(_SPARE_SECONDS)
+        return assignment
 
     async def next(self, idle_seconds: float) -> jobs.Next:
         return jobs.Next.model_validate(await self._call("next", jobs.Idle(seconds=idle_seconds)))

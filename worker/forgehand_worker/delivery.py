@@ -29,14 +29,6 @@ class Delivery:
         self._next_progress = 0.0
         self._alone = asyncio.Lock()
 
-    async def set_up(self) -> None:
-        if self._workspace.is_set_up:
-            return
-        for command in self._rules.setup:
-            if not (ran := await self._workspace.shell(command)).passed:
-                raise Failed(prompt("setup_failed", command=command, output=ran.output[-1500:].replace("```", "'''")))
-        self._workspace.is_set_up = True
-
     async def meet_base(self) -> bool:
         """True if the base conflicts; the merge is then left in progress."""
         before = self._workspace.unpushed or self._workspace.start

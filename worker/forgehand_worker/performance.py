@@ -12,6 +12,7 @@ from forgehand_worker.failures import Failed
 from forgehand_worker.git.workspace import write_gitconfig
 from forgehand_worker.harness import Setting, converse
 from forgehand_worker.prompts import prompt
+from forgehand_worker.set_up import set_up
 from forgehand_worker.worker import Worker
 
 
@@ -33,7 +34,7 @@ class Performance:
         if job.rules.merge_base and not await self._delivery.meet_base():
             return
         if job.checkout.push or job.command:
-            await self._delivery.set_up()
+            await set_up(self._worker.caches, job, self._branch.workspace)
         self._has_work = job.checkout.push
         if job.survey:
             survey = import_module(f"{__package__}.surveys.{job.survey}").survey
@@ -53,6 +54,7 @@ class Performance:
         await asyncio.gather(*(self._worker.sessions.save(name, folder) for name in self._sessions))
         if self._has_work:
             await self._delivery.save()
+        await self._worker.caches.finish()
 
     async def _prepare(self) -> None:
         worker, job = self._worker, self._job

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from forgehand.jobs import Checkout, Job
 from forgehand_worker.broker import Broker
+from forgehand_worker.caches import Caches
 from forgehand_worker.confinement.sandbox import Sandbox
 from forgehand_worker.git.branch import Branch
 from forgehand_worker.git.workspace import Workspace
@@ -19,6 +20,7 @@ class Worker:
     proxy: Proxy
     reporter: Reporter
     sessions: Sessions
+    caches: Caches
     _workspaces: dict[str, Workspace] = field(default_factory=dict)
 
     def workspace(self, checkout: Checkout) -> Workspace:
@@ -27,4 +29,4 @@ class Worker:
         return self._workspaces[checkout.folder]
 
     def branch(self, job: Job, checkout: Checkout) -> Branch:
-        return Branch(self.broker, job.id, checkout, self.workspace(checkout))
+        return Branch(self.broker, self.caches, job.id, checkout, self.workspace(checkout))

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import AfterValidator, Field, field_validator
 
 from forgehand.config.connectors import Connector
 from forgehand.config.cron import to_eventbridge
 from forgehand.config.section import AnyCase, Section, Several
+from forgehand.config.time_zone import TimeZone
 
 AUTO = "auto"
 ProjectName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
@@ -21,7 +21,7 @@ def role_name(written: str) -> str:
 
 class Trigger(Section):
     schedule: str | None = None
-    timezone: str = "UTC"
+    timezone: TimeZone = "UTC"
 
     @field_validator("schedule")
     @classmethod
@@ -29,14 +29,6 @@ class Trigger(Section):
         if schedule:
             to_eventbridge(schedule)
         return schedule
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        try:
-            return ZoneInfo(name).key
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError(f"there is no time zone {name}. Write one such as Europe/Berlin") from None
 
 
 class Autonomous(Section):

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from forgehand.config.section import Section
+from forgehand.config.spares import SpareWorkers
 from forgehand.subjects import is_listed
 
 INCLUDED_DISK = 20
@@ -30,6 +31,7 @@ class Profile(Section):
 
 class Workers(Profile):
     max_workers: int = Field(6, ge=1)
+    spare_workers: SpareWorkers = SpareWorkers()
     repositories: dict[str, Profile] = {}
     """What differs for some repositories, by name or pattern. The first that fits applies."""
 

@@ -11,6 +11,8 @@ KEPT = "kept/"
 """Issues as webhooks showed them, needed only until a run has started."""
 EXPIRING = "working/"
 """Sessions, attachments and unpushed work, which are deleted after `retention_days`."""
+CACHES = "caches/"
+"""Mirrors and what `setup` installed, by repository, each used for a week."""
 _LINK_SECONDS = 900
 
 

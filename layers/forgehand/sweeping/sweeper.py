@@ -8,6 +8,7 @@ from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
 from forgehand.sweeping import changes, checks, strays
 from forgehand.sweeping.runs import repair
+from forgehand.workers import spares
 
 SWEEP = "sweep"
 
@@ -20,6 +21,8 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
             repair(instance, run.id)
     with _carrying_on("the fleet"):
         strays.free_places(instance)
+    with _carrying_on("the spare workers"):
+        spares.replenish(instance)
     with _carrying_on("the tasks"):
         strays.stop_orphans(instance)
     for connector in instance.settings.connectors:

@@ -10,7 +10,7 @@ from forgehand.errors import Refused
 from forgehand.instance import Instance
 from forgehand.runs import spending, transcript, waits
 from forgehand.runs.run import Run
-from forgehand.workers import lifecycle, results, storage
+from forgehand.workers import lifecycle, results, spares, storage
 from forgehand.workers.fleet import fleet_of
 from forgehand.workers.model_access import model_access
 from forgehand.workers.slot import Slot, change_slot, digest, slot_of
@@ -58,6 +58,12 @@ def hello(instance: Instance, authorization: str, request: jobs.Hello) -> None:
     caller = identify(instance, authorization)
     instance.timeline.milestone(caller.run, "worker.started", generation, wakes=caller.run.status == "queued")
     waits.wake(instance, run_id)
+
+
+def spare(instance: Instance, authorization: str, request: jobs.Hello) -> jobs.Assignment:
+    if not (assignment := spares.report(instance, authorization, request.ticket)):
+        raise Unknown
+    return assignment
 
 
 def identify(instance: Instance, authorization: str) -> Caller:
@@ -128,7 +134,8 @@ def git(caller: Caller, request: jobs.GitRequest) -> jobs.Grant:
 
 
 def link(caller: Caller, request: jobs.LinkRequest) -> jobs.Grant:
-    return jobs.Grant(value=storage.link(caller.instance, caller.run, request.name, request.write))
+    known_jobs = [*caller.slot.jobs, *caller.slot.finished[-1:]]
+    return jobs.Grant(value=storage.link(caller.instance, caller.run, known_jobs, request.name, request.write))
 
 
 def _parse(authorization: str) -> tuple[str, int, str]:

@@ -5,9 +5,9 @@ import time
 
 from forgehand.errors import Problem
 from forgehand.instance import Instance
-from forgehand.jobs import Result
+from forgehand.jobs import Assignment, Result
 from forgehand.runs.run import Run
-from forgehand.workers import results, tasks
+from forgehand.workers import results, spares, tasks
 from forgehand.workers.fleet import Place, change_fleet
 from forgehand.workers.slot import Slot, change_slot, digest, slot_of
 
@@ -51,7 +51,7 @@ def launch(instance: Instance, place: Place) -> Slot:
     if slot.ticket != digest(ticket):
         return slot
     try:
-        task = tasks.run_task(instance, place.repository, f"{place.run}-{place.generation}", ticket)
+        task = _start_task(instance, place, ticket)
     except Problem as problem:
         lose(instance, instance.runs.get(place.run), slot, str(problem))
         return slot_of(instance, place.run)
@@ -64,6 +64,12 @@ def launch(instance: Instance, place: Place) -> Slot:
     if task and slot.task != task:
         tasks.stop_task(instance, task, "No longer wanted")
     return slot
+
+
+def _start_task(instance: Instance, place: Place, ticket: str) -> str | None:
+    worker, profile = f"{place.run}-{place.generation}", instance.settings.worker.profile_number(place.repository)
+    spare = spares.take(instance, Assignment(worker=worker, ticket=ticket)) if profile == 0 else None
+    return spare or tasks.run_task(instance, profile, worker, ticket)
 
 
 def retire_if_idle(instance: Instance, run_id: str, generation: int) -> bool:

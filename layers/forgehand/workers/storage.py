@@ -7,9 +7,10 @@ from forgehand.instance import Instance
 from forgehand.jobs import Job, Result
 from forgehand.runs.documents import folder
 from forgehand.runs.run import Run
-from forgehand.storage.bucket import EXPIRING
+from forgehand.storage.bucket import CACHES, EXPIRING
 
-_WORKER_MAY_READ = re.compile(r"(sessions|work|files)/[\w+-][\w.+-]*", re.ASCII)
+_CACHE = re.compile(rf"{CACHES}([^/]+)/[0-9a-f]{{32}}")
+_OF_THE_ATTEMPT = re.compile(r"(sessions|work|files)/[\w+-][\w.+-]*", re.ASCII)
 
 
 def write_job(instance: Instance, run: Run, job: Job) -> None:
@@ -33,7 +34,12 @@ def write_file(instance: Instance, run: Run, name: str, content: bytes) -> None:
     instance.aws.bucket.write_bytes(f"{EXPIRING}{folder(run)}/files/{name}", content)
 
 
-def link(instance: Instance, run: Run, name: str, write: bool) -> str:
-    if not _WORKER_MAY_READ.fullmatch(name) or (write and name.startswith("files/")):
-        raise Refused(f"A worker may not use {name!r}.")
-    return instance.aws.bucket.link(f"{EXPIRING}{folder(run)}/{name}", write)
+def link(instance: Instance, run: Run, job_ids: list[str], name: str, write: bool) -> str:
+    """To what is the attempt's own, or to a cache of a repository that one of the worker's jobs checks out."""
+    if _OF_THE_ATTEMPT.fullmatch(name) and not (write and name.startswith("files/")):
+        return instance.aws.bucket.link(f"{EXPIRING}{folder(run)}/{name}", write)
+    if cache := _CACHE.fullmatch(name):
+        jobs = (read_job(instance, run, job_id) for job_id in job_ids)
+        if any(checkout.folder == cache[1] for job in jobs for checkout in (job.checkout, *job.beside)):
+            return instance.aws.bucket.link(name, write)
+    raise Refused(f"A worker may not use {name!r}.")

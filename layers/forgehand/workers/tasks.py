@@ -16,13 +16,13 @@ def family(instance_name: str, profile: int) -> str:
     return f"{instance_name}-worker-{profile}"
 
 
-def run_task(instance: Instance, repository: str, worker: str, ticket: str) -> str | None:
+def run_task(instance: Instance, profile: int, worker: str, ticket: str) -> str | None:
     """The task's ARN, or None if Fargate has no room for it now."""
     environment = {"FORGEHAND_WORKER": worker, "FORGEHAND_TICKET": ticket, "FORGEHAND_BROKER": setting("BROKER")}
     try:
         answer = instance.aws.ecs.run_task(
             cluster=setting("CLUSTER"),
-            taskDefinition=family(instance.settings.name, instance.settings.worker.profile_number(repository)),
+            taskDefinition=family(instance.settings.name, profile),
             launchType="FARGATE",
             startedBy=worker,
             networkConfiguration={

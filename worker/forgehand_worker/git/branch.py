@@ -6,21 +6,23 @@ from pathlib import Path
 
 from forgehand.jobs import Checkout
 from forgehand_worker.broker import Broker
+from forgehand_worker.caches import Caches
 from forgehand_worker.failures import Failed
 from forgehand_worker.git.workspace import Workspace
 
 
 class Branch:
-    def __init__(self, broker: Broker, job: str, checkout: Checkout, workspace: Workspace) -> None:
+    def __init__(self, broker: Broker, caches: Caches, job: str, checkout: Checkout, workspace: Workspace) -> None:
         self.checkout = checkout
         self.workspace = workspace
         self._broker = broker
+        self._caches = caches
         self._job = job
 
     async def check_out(self) -> None:
         """Shows the forge's head, or work that has yet to be pushed."""
         workspace = self.workspace
-        await self._fetch()
+        await (self._fetch() if workspace.exists else self._caches.with_mirror(self.checkout, workspace, self._fetch))
         head = workspace.remote or workspace.base
         if self.checkout.push and not workspace.is_restored:
             await self._restore()

@@ -20,7 +20,9 @@ def write_gitconfig(sandbox: Sandbox, author: str) -> None:
     name = re.sub(r'["\\\n]', "", author)
     user = f'[user]\nname = "{name}"\nemail = "{name}@forgehand.invalid"\n'
     core = f'[core]\nexcludesFile = "{sandbox.seen(shared / "gitignore")}"\nquotePath = false\n'
-    (shared / "gitconfig").write_text(f"{user}{core}[gc]\nauto = 0\n[maintenance]\nauto = false\n")
+    (shared / "gitconfig").write_text(
+        f"{user}{core}[checkout]\nworkers = 0\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
 
 
 class Workspace:
@@ -86,15 +88,18 @@ class Workspace:
 
     async def shell(self, command: str, ignore_new_files: bool = True) -> Ran:
         """What a check or a set-up leaves lying about is no part of the work."""
-        before = await self._untracked() if ignore_new_files else set()
+        before = await self.untracked() if ignore_new_files else set()
         script = f"exec 2>&1\n{command}"
         ended = await self._sandbox.run("/bin/sh", "-c", script, folder=self.folder, network=True, keep=_OUTPUT_BYTES)
-        if ignore_new_files and (new := await self._untracked() - before):
-            patterns = "".join("/" + re.sub(r"([\\*?\[])", r"\\\1", path) + "\n" for path in new)
-            await self._sandbox.run("tee", "-a", ".git/info/exclude", folder=self.folder, source=patterns.encode())
+        if ignore_new_files:
+            await self.ignore(await self.untracked() - before)
         return Ran(command=command, passed=ended.ok, output=ended.output + ended.errors)
 
-    async def _untracked(self) -> set[str]:
+    async def ignore(self, paths: set[str]) -> None:
+        if patterns := "".join("/" + re.sub(r"([\\*?\[])", r"\\\1", path) + "\n" for path in paths if path):
+            await self._sandbox.run("tee", "-a", ".git/info/exclude", folder=self.folder, source=patterns.encode())
+
+    async def untracked(self) -> set[str]:
         return set((await self.git("ls-files", "-z", "--others", "--exclude-standard", "--directory")).split("\0"))
 
     async def git(self, *arguments: str) -> str:
