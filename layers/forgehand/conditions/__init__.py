@@ -9,7 +9,7 @@ from forgehand.workflows.model import Workflow
 
 
 def conditions_hold(instance: Instance, workflow: Workflow, event: Event) -> bool:
-    if not is_chosen(instance, workflow, event.subject):
+    if not is_chosen(instance, workflow, event):
         return False
     for name in workflow.only_if:
         module, function = name.split(".")

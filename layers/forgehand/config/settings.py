@@ -50,6 +50,13 @@ class Settings(Section):
                 raise ValueError(f"in {name}, {error}") from None
         return projects
 
+    @field_validator("coordinator")
+    @classmethod
+    def _at_home(cls, coordinator: Coordinator, info: ValidationInfo) -> Coordinator:
+        for entry in coordinator.repositories if "connectors" in info.data else ():
+            entry.home(info.data["connectors"])
+        return coordinator
+
     @classmethod
     def load(cls, path: Path) -> "Settings":
         return read(str(path), settings_bytes(path), cls)

@@ -10,6 +10,7 @@ from forgehand.instance import Instance
 from forgehand.receiving.hints import Hint
 from forgehand.routing import triggers
 from forgehand.routing.delivery import deliver
+from forgehand.routing.signals import start_on_signal
 from forgehand.routing.trust import Trust
 from forgehand.runs import subscriptions, waits
 from forgehand.runs.ending import end, settle
@@ -28,7 +29,7 @@ def route(instance: Instance, hint: Hint) -> None:
     if not connector or not connector.serves(hint.subject.repository):
         return
     if hint.topic:
-        _signal(instance, hint, hint.subject.topic(hint.topic))
+        _signal(instance, hint, hint.topic)
         return
     listening = subscriptions.listeners(instance, hint.subject.key)
     if _worth_reading(instance, hint, listening):
@@ -47,12 +48,14 @@ def _worth_reading(instance: Instance, hint: Hint, listening: list[tuple[Subscri
     return bool(listening) or any(triggers.may_start(hint.kind, w) for w in instance.catalog.workflows.values())
 
 
-def _signal(instance: Instance, hint: Hint, topic: str) -> None:
+def _signal(instance: Instance, hint: Hint, name: str) -> None:
+    topic = hint.subject.topic(name)
     fields = {"key": f"{topic}/{hint.delivery}", "kind": hint.kind, "subject": hint.subject}
     event = Event.model_validate(fields | {"at": hint.at, "order": order_of(hint.at)})
     for _, run in subscriptions.listeners(instance, topic):
         instance.timeline.receive(run, event)
         waits.wake(instance, run.id)
+    start_on_signal(instance, event, name)
 
 
 def _catch_up(
@@ -111,7 +114,8 @@ def _may_ask(instance: Instance, workflow: Workflow, event: Event, run: Run | No
     if not event.author or event.kind in ("pull.merged", "pull.closed"):
         return True
     own = instance.settings.connectors[event.subject.connector].actor_named(event.author.username) == workflow.actor
-    return not own and not trust.objection(event.author)
+    welcome = workflow.started_by == "anyone" and event.by_person
+    return not own and (welcome or not trust.objection(event.author))
 
 
 def _gone(instance: Instance, listening: list[tuple[Subscription, Run]]) -> None:

@@ -4,6 +4,7 @@ import re
 
 from forgehand.config.connectors import Connector
 from forgehand.events import Event
+from forgehand.subjects import is_listed
 from forgehand.workflows.model import Workflow
 
 _ADDRESSED = ("issue.assigned", "issue.unassigned", "pull.review_requested")
@@ -35,16 +36,28 @@ def starts(event: Event, later: list[Event], workflow: Workflow, connector: Conn
     if workflow.actor not in connector.actors:
         return False
     kinds = meaning(event, workflow, connector).intersection(workflow.starts_when)
+    if workflow.matching and event.kind.endswith(("labeled", ".commented")) and not matches(event, workflow):
+        kinds.discard(event.kind)
     undone_by = {undoing for kind in kinds for undoing in _UNDONE_BY.get(kind, ())}
     return bool(kinds) and not any(meaning(other, workflow, connector) & undone_by for other in later)
+
+
+def matches(event: Event, workflow: Workflow) -> bool:
+    """By the label, the branch, or the comment's first line."""
+    text = event.comment.text.strip().partition("\n")[0].strip() if event.comment else event.target
+    return is_listed(text, workflow.matching)
 
 
 def may_start(kind: str, workflow: Workflow) -> bool:
     """Whether a hint of this kind is worth reading the forge for."""
     about, _, change = kind.partition(".")
-    return kind in workflow.starts_when or (
-        change in ("labeled", "commented") and _SUMMONS[about] in workflow.starts_when
-    )
+    kinds = {kind}
+    if change in ("labeled", "commented"):
+        kinds.add(_SUMMONS[about])
+    if change == "labeled":
+        # Gitea's webhook does not tell adding from removing.
+        kinds.add(f"{about}.unlabeled")
+    return not kinds.isdisjoint(workflow.starts_when)
 
 
 def _mentions(event: Event, username: str) -> bool:

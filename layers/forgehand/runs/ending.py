@@ -7,6 +7,7 @@ from forgehand.errors import Problem
 from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
 from forgehand.runs import executions, waits
+from forgehand.runs.parents import tell_parents
 from forgehand.runs.run import Ending, Run
 from forgehand.workers import lifecycle
 
@@ -30,6 +31,7 @@ def settle(instance: Instance, run: Run, from_within: bool = False) -> None:
     lifecycle.dismiss(instance, run)
     waits.forget(instance, run.id, run.attempt)
     instance.timeline.milestone(run, f"run.{run.status}", "", run.stage)
+    tell_parents(instance, run)
     # Where the issue is gone or the token refused, the dashboard is the only place left to say it.
     with suppress(Problem):
         _announce(Voice(instance, run), run)

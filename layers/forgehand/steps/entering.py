@@ -11,6 +11,7 @@ from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
 from forgehand.runs import executions, takeover, waits
 from forgehand.runs.ending import end, settle
+from forgehand.runs.parents import tell_parents
 from forgehand.runs.run import Run
 from forgehand.runs.state import ENTER, PAUSE, STOP, State
 from forgehand.runs.store import Superseded
@@ -60,7 +61,8 @@ def handle(instance: Instance, call: Call) -> State | None:
 
 
 def _enter(instance: Instance, call: Call, state: State, mailbox: list[Entry]) -> State | Waiting:
-    if call.step == FAILED:
+    # A machine that a deploy has yet to update also ends here, when asked for a step that it lacks.
+    if call.step == FAILED and _fits(instance, instance.runs.get(state.run), call):
         return _fail(instance, state, _UNEXPECTED.format(run=state.run))
     run, first_try = _arrive(instance, state, call.step == PAUSE)
     if _outgrown(instance, run, call):
@@ -90,9 +92,13 @@ def _arrive(instance: Instance, state: State, pausing: bool) -> tuple[Run, bool]
     return instance.runs.change(state.run, record), first_try
 
 
+def _fits(instance: Instance, run: Run, call: Call) -> bool:
+    return call.shape == shape_of(instance.catalog.workflow(run.workflow))
+
+
 def _outgrown(instance: Instance, run: Run, call: Call) -> bool:
     age = time.time() - run.epoch_at
-    if call.shape == shape_of(instance.catalog.workflow(run.workflow)):
+    if _fits(instance, run, call):
         return call.state.hops >= MOST_HOPS or age > _OLDEST_SECONDS
     if run.epoch and age < _DEPLOY_SECONDS:
         raise Transient("A deploy has updated the function, and not yet the state machine")
@@ -119,6 +125,7 @@ def _advance(visit: Visit) -> State | Waiting:
     if isinstance(answer, Waiting):
         visit.set(status=answer.status, stage=answer.stage)
         Voice(instance, visit.run).show_status()
+        tell_parents(instance, visit.run)
         return answer
     if answer.name not in visit.workflow.routes(state.step):
         raise Problem(f"The step ended with the outcome `{answer.name}`, which the workflow leads nowhere.")

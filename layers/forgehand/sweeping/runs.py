@@ -23,7 +23,7 @@ def repair(instance: Instance, run_id: str) -> None:
         return
     if not run.launched:
         finish_start(instance, run)
-    elif not executions.is_running(instance, run):
+    elif run.step not in instance.catalog.workflow(run.workflow).steps or not executions.is_running(instance, run):
         executions.replace(instance, run)
     _repair_worker(instance, run)
     waits.wake(instance, run.id)

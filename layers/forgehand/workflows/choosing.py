@@ -6,10 +6,12 @@ from contextlib import suppress
 from forgehand.config.reading import ConfigError, Source, suggest
 from forgehand.config.repository import PATH, RepositorySettings
 from forgehand.errors import Problem
+from forgehand.events import Event
 from forgehand.forges.forge import Forge
 from forgehand.forges.values import Repository
 from forgehand.instance import Instance
-from forgehand.subjects import Subject, is_listed
+from forgehand.runs.run import Run
+from forgehand.subjects import is_listed
 from forgehand.workflows.catalog import Catalog
 from forgehand.workflows.model import Workflow
 
@@ -27,8 +29,9 @@ def parse_settings(workflows: Mapping[str, Workflow], dormant: list[str], conten
     return settings
 
 
-def is_chosen(instance: Instance, workflow: Workflow, subject: Subject) -> bool:
-    if not is_listed(subject.repository, workflow.repositories):
+def is_chosen(instance: Instance, workflow: Workflow, event: Event) -> bool:
+    subject = event.subject
+    if not is_listed(subject.repository, workflow.repositories) or _is_taken(instance, workflow, event):
         return False
     forge, settings = instance.forge(subject.connector), RepositorySettings()
     # A run that starts by default reads the file again, and says what is wrong with it.
@@ -45,6 +48,14 @@ def chosen(catalog: Catalog, repository: str, settings: RepositorySettings) -> s
     ]
     replaced = {workflow.extends for workflow in enabled if workflow.extends != workflow.name}
     return {workflow.name for workflow in enabled} - replaced
+
+
+def _is_taken(instance: Instance, workflow: Workflow, event: Event) -> bool:
+    """A repository that changes over to a stand-in, or back, gets no second run for the same request."""
+    family = workflow.extends or workflow.name
+    kin = (w for w in instance.catalog.workflows.values() if w is not workflow and family in (w.name, w.extends))
+    runs = (instance.runs.find(Run.id_for(event.subject, other.name)) for other in kin)
+    return any(run.open or run.trigger.order >= event.order for run in runs if run)
 
 
 def _unknown_names(

@@ -1,0 +1,47 @@
+"""A feature's division into issues, for a person to approve."""
+
+from collections.abc import Callable
+from typing import Any
+
+from forgehand.events import Comment
+from forgehand.jobs import Checkout, Job, Result, Turn
+from forgehand.returns import Returns
+from forgehand.steps.visit import Visit
+from forgehand.stories.split import Split, diagram
+
+
+class ReturnsSplit(Returns):
+    model = Split
+
+    def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
+        schema = Split.model_json_schema()
+        schema["$defs"]["ProposedPart"]["properties"]["repository"]["enum"] = _names(visit)
+        return schema
+
+    def turns(self, visit: Visit, job: Job, turn: Turn, prompt: Callable[..., str]) -> list[Turn]:
+        listed = (
+            Checkout(
+                connector=each["connector"],
+                repository=each["name"],
+                clone_url=each["clone_url"],
+                base=each["default_branch"],
+            )
+            for each in visit.documents["repositories"]["usable"]
+        )
+        job.beside += [checkout for checkout in listed if checkout.folder != job.checkout.folder]
+        return super().turns(visit, job, turn, prompt)
+
+    def objection(self, visit: Visit, answers: list[Split], result: Result) -> str | None:
+        return "\n".join(answers[0].faults(_names(visit))) or None
+
+    def document(self, visit: Visit, answers: list[Split]) -> dict[str, Any]:
+        split = answers[0]
+        split.parts = split.in_order()
+        return split.model_dump() | {"diagram": diagram(split.parts)}
+
+
+def _names(visit: Visit) -> list[str]:
+    return [each["name"] for each in visit.documents["repositories"]["usable"]]
+
+
+RETURNS = ReturnsSplit()

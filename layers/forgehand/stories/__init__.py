@@ -1,0 +1,1 @@
+"""A feature that spans repositories: its split into parts, and what becomes of them."""
