@@ -20,6 +20,7 @@ steps:
   plan:
     agent: prompts/plan.md
     returns: plan
+    briefings: [guidance, knowledge, code_map]
     status: I am reading the issue and the code, and will post a plan here.
   commit_plan: {action: plan.commit}
   approval:

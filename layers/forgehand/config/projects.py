@@ -11,6 +11,7 @@ from forgehand.config.section import AnyCase, Section, Several
 from forgehand.config.time_zone import TimeZone
 
 AUTO = "auto"
+MAP_TOKENS = 4000
 ProjectName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 RepositoryName = Annotated[str, Field(pattern=r"^[\w.-]+(/[\w.-]+)+$")]
 
@@ -42,7 +43,7 @@ class Autonomous(Section):
     ticket_repository: RepositoryName | None = None
     sarif: Several[str] = ["*.sarif", "*.sarif.json"]
     """Patterns for the repository's files of security findings."""
-    map_tokens: int = Field(4000, ge=200, le=50_000)
+    map_tokens: int = Field(MAP_TOKENS, ge=500, le=50_000)
 
     @field_validator("roles")
     @classmethod
