@@ -17,5 +17,10 @@ model:
 coordinator:
   repositories: [acme/api, acme/web]
 
+projects:
+  api:
+    repository: acme/api
+    trigger: {schedule: "0 8 * * 1", timezone: Europe/Berlin}
+
 alarms:
   email: platform@example.com

@@ -28,8 +28,8 @@ def grant_all(functions: Functions, storage: Storage, workers: Workers, bus_arn:
     # AWS documents no resource for these two: the task token is what gives the right.
     allow(_RUNNING, ["states:SendTaskSuccess"], ["*"])
     allow("api", ["states:SendTaskHeartbeat"], ["*"])
-    allow("router step sweeper", ["states:StartExecution"], [f"{machines}*"])
-    allow("router step sweeper", ["states:DescribeExecution", "states:StopExecution"], [f"{executions}*"])
+    allow("router step api sweeper", ["states:StartExecution"], [f"{machines}*"])
+    allow("router step api sweeper", ["states:DescribeExecution", "states:StopExecution"], [f"{executions}*"])
 
     for name in _RUNNING.split():
         workers.let_manage(functions.roles[name])

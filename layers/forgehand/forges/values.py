@@ -31,6 +31,8 @@ class Issue(BaseModel):
     open: bool
     rejected: bool = False
     """Closed as not planned, as far as the forge can tell."""
+    completed: bool = False
+    """Closed as completed, on a forge that records it."""
     labels: list[str]
     assignees: list[str]
 

@@ -1,6 +1,6 @@
 """Starts a project's workflow."""
 
-from forgehand.errors import Problem
+from forgehand.errors import Problem, Refused
 from forgehand.events import Event, order_of
 from forgehand.instance import Instance
 from forgehand.runs.run import Run
@@ -23,4 +23,6 @@ def start_project(instance: Instance, name: str, at: float, dry_run: bool = Fals
     occasion = f"{name}/{at}"
     trigger = Event(key=occasion, kind="schedule", subject=subject, at=at, order=order_of(at), target=name)
     workflow = instance.catalog.workflow(project.pipeline)
+    if dry_run and not any(step.action == "tickets.write" for step in workflow.steps.values()):
+        raise Refused(f"The workflow {workflow.name} has no dry run, since it writes no tickets.")
     return start(instance, workflow, trigger, occasion=occasion, project=name, dry_run=dry_run)

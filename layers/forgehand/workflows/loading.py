@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from forgehand.autonomy.roles import check_listed, roles_in
 from forgehand.config.reading import ConfigError
 from forgehand.config.settings import Settings
 from forgehand.workflows.catalog import Catalog
@@ -18,6 +19,9 @@ def load_catalog(config: Path) -> Catalog:
 
 
 def catalog_of(settings: Settings, library: Library) -> Catalog:
+    roles = roles_in(library.prompts)
+    for name, project in settings.projects.items():
+        check_listed(project.autonomous.roles, roles, f"projects.{name}.autonomous.roles")
     actors = {actor for connector in settings.connectors.values() for actor in connector.actors}
     workflows = {name: _with_label(each.workflow, settings) for name, each in library.definitions.items()}
     return Catalog(

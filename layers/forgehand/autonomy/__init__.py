@@ -1,0 +1,1 @@
+"""The autonomous pipeline: roles propose and rank findings, and code decides which become tickets."""
