@@ -21,6 +21,7 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python -m forgehand_infra.site
 
 synth: setup
 	$(BIN)/python -m forgehand_cli.programs cdk synth --quiet --context config=docs/examples/forgehand.yml $(ARGS)

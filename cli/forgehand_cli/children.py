@@ -13,20 +13,10 @@ from typing import TypeVar
 import httpx
 
 from forgehand.errors import Problem
+from forgehand_infra.allowed import download_environment as download_environment
+from forgehand_infra.allowed import environment as environment
 
 T = TypeVar("T")
-
-_ALLOWED = ("PATH", "LANG", "TMPDIR", "XDG_CACHE_HOME", "SSL_CERT_FILE", "GIT_SSL_CAINFO")
-_FOR_DOWNLOADS = ("npm_config_", "uv_", "pip_", "node_extra_ca_certs", "http_proxy", "https_proxy", "no_proxy", "home")
-
-
-def environment(**more: str) -> dict[str, str]:
-    return {name: os.environ[name] for name in _ALLOWED if name in os.environ} | more
-
-
-def download_environment() -> dict[str, str]:
-    """Also says where this machine gets its packages from."""
-    return environment(**{name: value for name, value in os.environ.items() if name.lower().startswith(_FOR_DOWNLOADS)})
 
 
 def free_port() -> int:

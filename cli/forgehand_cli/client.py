@@ -75,23 +75,17 @@ def connect() -> Client:
 
 
 def _deployed_url() -> str:
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError
-
     from forgehand.config.settings import Settings
+    from forgehand_cli.account import Account
 
     ways = "Run `forgehand up` in this folder, or set FORGEHAND_URL to the dashboard's address."
     if not (config := Path("forgehand.yml")).exists():
         raise Problem(f"No instance was found: no stack runs here, and there is no forgehand.yml. {ways}")
     name = Settings.load(config).name
     try:
-        [stack] = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
-    except (BotoCoreError, ClientError) as error:
-        raise Problem(f"No stack runs here, and AWS did not show the stack {name}: {error}. {ways}") from None
-    for output in stack.get("Outputs", []):
-        if output["OutputKey"] == "Dashboard":
-            return output["OutputValue"]
-    raise Problem(f"The stack {name} is {stack['StackStatus']}, and has no dashboard yet. Run `forgehand deploy`.")
+        return Account(name).outputs["Dashboard"]
+    except Problem as problem:
+        raise Problem(f"No stack runs here, and no deployed one was found. {problem}\n{ways}") from None
 
 
 def _is_local(url: str) -> bool:

@@ -7,25 +7,17 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from forgehand_cli.children import download_environment
 from forgehand_infra.cache import cached, from_conda_forge
+from forgehand_infra.node import NODE, npm
+from forgehand_infra.node import node_path as node_path
 
-_FROM_CONDA_FORGE = {"gitea": "gitea 1.25.*", "node": "nodejs 22.*", "bwrap": "bubblewrap"}
+_FROM_CONDA_FORGE = {"gitea": "gitea 1.25.*", "node": NODE, "bwrap": "bubblewrap"}
 _FROM_NPM = {"cdk": "aws-cdk@2.1149.0", "asl-validator": "asl-validator@4.0.0"}
 QUIET_CDK = {"CDK_DISABLE_CLI_TELEMETRY": "true", "CDK_DISABLE_VERSION_CHECK": "1", "CDK_NOTICES": "false"}
 
 
 def program(name: str) -> Path:
     return from_conda_forge(_FROM_CONDA_FORGE[name]) / "bin" / name
-
-
-def node_path() -> str:
-    return f"{program('node').parent}{os.pathsep}{os.environ['PATH']}"
-
-
-def npm(*arguments: str | Path) -> None:
-    command = [program("node").with_name("npm"), *arguments, "--no-audit", "--no-fund", "--loglevel=error"]
-    subprocess.run(command, env=download_environment() | {"PATH": node_path()}, stdout=sys.stderr, check=True)
 
 
 def npm_package(spec: str) -> Path:

@@ -51,7 +51,7 @@ class ForgehandStack(Stack):
         grant_all(functions, storage, workers, bus.bus.event_bus_arn, machine_prefix(settings.name))
         alarms = Alarms(self, settings, bus.dead_letters)
         outputs = {
-            "Dashboard": edge.url,
+            **edge.outputs,
             "Webhooks": f"{local_url or gateway.api.api_endpoint}/webhooks",
             "ApiId": gateway.api.api_id,
             "Cluster": workers.cluster.ref,

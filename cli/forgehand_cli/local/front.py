@@ -4,6 +4,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import uvicorn
@@ -11,12 +12,20 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
 
 from forgehand.errors import Problem
 from forgehand_cli.local.sign_in import Issuer
+from forgehand_infra import site
 
 _LARGEST_BODY = 6 * 1024 * 1024
 _OF_ONE_HOP = {"host", "content-length", "connection", "transfer-encoding", "date", "server", "content-encoding"}
+_PAGE_HEADERS = {
+    "content-security-policy": site.content_policy(),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-cache",
+}
 
 
 def listen(port: int) -> socket.socket:
@@ -28,7 +37,7 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def front(gateway_url: str, issuer: Issuer) -> Starlette:
+def front(gateway_url: str, issuer: Issuer, dashboard: Path) -> Starlette:
     http = httpx.AsyncClient(timeout=60, trust_env=False)
 
     async def forward(request: Request) -> Response:
@@ -43,9 +52,21 @@ def front(gateway_url: str, issuer: Issuer) -> Starlette:
         kept = {name: value for name, value in answer.headers.items() if name not in _OF_ONE_HOP}
         return Response(answer.content, answer.status_code, kept)
 
+    files = StaticFiles(directory=dashboard, html=True)
+
+    async def serve(request: Request) -> Response:
+        response = await files.get_response(files.get_path(request.scope), request.scope)
+        response.headers.update(_PAGE_HEADERS)
+        return response
+
     methods = ["GET", "POST", "DELETE"]
     routes = [Route(f"/{prefix}/{{rest:path}}", forward, methods=methods) for prefix in ("webhooks", "broker", "api")]
-    return Starlette(routes=[*routes, Route("/.well-known/jwks.json", lambda _: JSONResponse(issuer.keys()))])
+    routes += [
+        Route("/.well-known/jwks.json", lambda _: JSONResponse(issuer.keys())),
+        Route(f"/{site.CONFIG_FILE}", lambda _: JSONResponse({"sign_in": None})),
+        Route("/{file:path}", serve),
+    ]
+    return Starlette(routes=routes)
 
 
 @contextmanager

@@ -16,12 +16,12 @@ from forgehand.errors import Problem
 from forgehand.sweeping.sweeper import SWEEP
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli import programs, secrets
+from forgehand_cli.client import INSTANCE_FILE
 from forgehand_cli.local import deploying, front
 from forgehand_cli.local.emulator import Emulator, running_emulator
 from forgehand_cli.local.sign_in import Issuer
 from forgehand_cli.local.tasks import TaskRunner
-
-INSTANCE_FILE = "instance.json"
+from forgehand_infra import site
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,13 @@ def running_stack(
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         with ThreadPoolExecutor() as beside:
             assembly = beside.submit(deploying.synthesize, config, catalog, url)
+            dashboard = beside.submit(site.built)
             emulator = parts.enter_context(running_emulator(folder))
         outputs = deploying.deploy(emulator, assembly.result(), settings.name)
         secrets.push(emulator.client("secretsmanager"), bundles)
         issuer = Issuer(folder / "signing-key.pem", url, settings.name)
         gateway = f"{emulator.url}/_aws/execute-api/{outputs['ApiId']}/$default"
-        parts.enter_context(front.serving(front.front(gateway, issuer), listener))
+        parts.enter_context(front.serving(front.front(gateway, issuer, dashboard.result()), listener))
         runner = parts.enter_context(TaskRunner(emulator, outputs["Cluster"], folder / "workers", sandbox).running())
         stack = LocalStack(settings, folder, url, issuer.token("operator"), issuer, emulator, outputs, runner)
         # Executions do not outlive the emulator, and webhooks may have come while it was down.
