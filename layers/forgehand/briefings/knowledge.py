@@ -38,7 +38,7 @@ def report(visit: Visit, unusable: Unusable) -> None:
     if visit.run.memo.get("context_reported"):
         return
     voice = visit.voice
-    text = voice.text(f"context.{unusable.why}", name=unusable.name)
+    text = voice.text(f"context.{unusable.why}", repository=unusable.name)
     if visit.settings.context.repository and visit.run.conversation.number:
         voice.post(visit.run.conversation, "context", text)
     visit.milestone("context.unusable", text, why=unusable.why)

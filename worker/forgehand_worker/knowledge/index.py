@@ -9,11 +9,12 @@ from forgehand.pages import Section, parse_reference, sections_of
 
 _MOST_WORDS = 24
 _WORD = re.compile(r"[^\W_]+")
-# Nearly every section has these, so they cost the most to rank and decide nothing.
+_FEW_SECTIONS = 1000
 _FILLERS = re.compile(r"an?|and|are|be|do(es)?|for|how|in|is|it|of|on|or|our|should|the|to|we|what|when|with")
 # Chinese and Japanese put no spaces between words, so each character counts as one.
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _SCHEMA = "CREATE VIRTUAL TABLE sections USING fts5(page, heading, text, content='', tokenize='porter unicode61')"
+_SKIP = "SELECT 1 FROM sections WHERE sections MATCH ? LIMIT 1 OFFSET ?"
 _SEARCH = "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 2, 5, 1) LIMIT ?"
 
 
@@ -36,11 +37,15 @@ class Index:
     def search(self, query: str, limit: int) -> list[Section]:
         """The best first. The query is only words: none of it is FTS5's syntax."""
         words = list(dict.fromkeys(_WORD.findall(_spaced(query[:2000].lower()))))
-        telling = [word for word in words if not _FILLERS.fullmatch(word)] or words
-        if not telling:
-            return []
-        match = " OR ".join(f'"{word}"' for word in telling[:_MOST_WORDS])
-        return [self._sections[row] for (row,) in self._database.execute(_SEARCH, (match, limit))]
+        terms = [f'"{word}"' for word in [word for word in words if not _FILLERS.fullmatch(word)] or words]
+        telling = [term for term in terms[:_MOST_WORDS] if not self._is_everywhere(term)] or terms[:_MOST_WORDS]
+        rows = self._database.execute(_SEARCH, (" OR ".join(telling), limit)) if telling else ()
+        return [self._sections[row] for (row,) in rows]
+
+    def _is_everywhere(self, term: str) -> bool:
+        """BM25 gives no weight to a word that half of the sections have, yet it costs the most to rank."""
+        half = max(len(self._sections) // 2, _FEW_SECTIONS)
+        return self._database.execute(_SKIP, (term, half)).fetchone() is not None
 
     def read(self, reference: str) -> list[Section]:
         """A page, or a section with those under it. Nothing if there is no such thing."""
