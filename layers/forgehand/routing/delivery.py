@@ -35,9 +35,14 @@ def deliver(instance: Instance, subscription: Subscription, run: Run, events: li
             settle(instance, ended)
             return
         elif not _is_echo(instance, run, event):
-            steers = event.author and not event.kind.endswith(_FACTS)
-            instance.timeline.receive(run, event, trust.objection(event.author) if event.author and steers else None)
+            instance.timeline.receive(run, event, _why_ignored(instance, run, event, trust))
     waits.wake(instance, run.id)
+
+
+def _why_ignored(instance: Instance, run: Run, event: Event, trust: Trust) -> str | None:
+    if triggers.is_for_another(event, run.actor, instance.settings.connectors[event.subject.connector]):
+        return "it calls on another actor"
+    return trust.objection(event.author) if event.author and not event.kind.endswith(_FACTS) else None
 
 
 def _tell_parent(instance: Instance, run: Run, event: Event) -> None:

@@ -4,6 +4,7 @@ import re
 
 from forgehand.config.connectors import Connector
 from forgehand.events import Event
+from forgehand.reviewing.feedback import says_something
 from forgehand.subjects import is_listed
 from forgehand.workflows.model import Workflow
 
@@ -58,6 +59,12 @@ def may_start(kind: str, workflow: Workflow) -> bool:
         # Gitea's webhook does not tell adding from removing.
         kinds.add(f"{about}.unlabeled")
     return not kinds.isdisjoint(workflow.starts_when)
+
+
+def is_for_another(event: Event, actor: str, connector: Connector) -> bool:
+    """Whether a comment calls on another actor and says no more, as "@architect please review" does."""
+    called = {name for name, account in connector.actors.items() if _mentions(event, account.username)}
+    return bool(event.comment and called and actor not in called and not says_something(event.comment.text))
 
 
 def _mentions(event: Event, username: str) -> bool:
