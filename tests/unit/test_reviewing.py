@@ -147,5 +147,7 @@ def test_a_named_context_repository_that_cannot_be_used_has_a_reason(named, why)
 def test_nothing_private_is_quoted_in_public_unless_allowed():
     public, private = repository("a/public"), repository("a/private", private=True)
     assert not may_quote(private, public, Context())
+    internal = repository("a/internal", internal=True)
+    assert not may_quote(internal, public, Context()) and not may_quote(private, internal, Context())
     assert may_quote(private, public, Context(quote_in_public=True))
     assert may_quote(public, private, Context()) and may_quote(private, private, Context())

@@ -19,6 +19,8 @@ class Repository(BaseModel):
     clone_url: str
     default_branch: str
     private: bool
+    internal: bool = False
+    """Not private, yet shown only to those who have signed in."""
     empty: bool = False
 
 

@@ -52,7 +52,9 @@ class Gitea:
             url=found["html_url"],
             clone_url=f"{self._url}/{found['full_name']}.git",
             default_branch=found["default_branch"],
-            private=found["private"],
+            # No repository is more visible than its owner.
+            private=found["private"] or found["owner"]["visibility"] == "private",
+            internal=not found["private"] and found["owner"]["visibility"] == "limited",
             empty=found["empty"],
         )
 

@@ -76,6 +76,7 @@ class GitLab:
             clone_url=f"{self._url}/{found['path_with_namespace']}.git",
             default_branch=found.get("default_branch") or "main",
             private=found["visibility"] == "private",
+            internal=found["visibility"] == "internal",
             empty=found["empty_repo"],
         )
 
