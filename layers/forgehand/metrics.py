@@ -2,7 +2,7 @@
 
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
 
-from forgehand.aws import setting
+from forgehand.instance import Instance
 
 NAMESPACE = "Forgehand"
 DIMENSION = "instance"
@@ -10,8 +10,8 @@ STUCK_RUNS = "StuckRuns"
 SPENT_USD = "SpentUsd"
 
 
-def emit(name: str, value: float) -> None:
+def emit(instance: Instance, name: str, value: float) -> None:
     """Writes a log line that CloudWatch turns into the metric."""
     if value > 0:
         with single_metric(name, MetricUnit.NoUnit, value, namespace=NAMESPACE) as metric:
-            metric.add_dimension(DIMENSION, setting("NAME"))
+            metric.add_dimension(DIMENSION, instance.settings.name)

@@ -2,6 +2,7 @@
 
 import time
 
+from forgehand import metrics
 from forgehand.instance import Instance
 from forgehand.runs.run import Run
 from forgehand.storage.table import Item
@@ -23,7 +24,9 @@ def record(instance: Instance, run: Run, generation: int, started_at: float, usd
     day = time.strftime("%Y-%m-%d", time.gmtime(started_at))
     item = Spending(day=day, connector=run.subject.connector, repository=run.subject.repository, run=run.id, usd=usd)
     instance.table.put((f"spending#{day[:7]}", f"{_repository(run)}{run.id}#{generation}"), item)
-    return instance.runs.change(run.id, lambda r: r.spent.update({generation: max(usd, r.spent.get(generation, 0))}))
+    after = instance.runs.change(run.id, lambda r: r.spent.update({generation: max(usd, r.spent.get(generation, 0))}))
+    metrics.emit(instance, metrics.SPENT_USD, usd - run.spent.get(generation, 0))
+    return after
 
 
 def in_month(instance: Instance, month: str, prefix: str = "") -> list[Spending]:

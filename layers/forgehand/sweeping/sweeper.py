@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from forgehand import metrics
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
 from forgehand.sweeping import changes, checks, strays
 from forgehand.sweeping.runs import repair
+from forgehand.sweeping.stuck import is_stuck
 from forgehand.workers import spares
 
 SWEEP = "sweep"
@@ -16,6 +18,8 @@ SWEEP = "sweep"
 def sweep(instance: Instance, at: float, asked: bool = False) -> None:
     """A sweep that was `asked` for leaves nothing to a later one, whatever that costs of the forge's rate limit."""
     runs = instance.runs.unsettled()
+    with _carrying_on("the count of stuck runs"):
+        metrics.emit(instance, metrics.STUCK_RUNS, sum(is_stuck(instance, run, at) for run in runs))
     for run in runs:
         with _carrying_on(f"the run {run.id}"):
             repair(instance, run.id)
