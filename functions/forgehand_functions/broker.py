@@ -17,6 +17,7 @@ OPERATIONS: dict[str, tuple[Callable[[broker.Caller, Any], BaseModel | None], ty
     "progress": (broker.progress, jobs.Progress),
     "finish": (broker.finish, jobs.Finished),
     "git": (broker.git, jobs.GitRequest),
+    "model": (broker.model, jobs.ModelRequest),
     "link": (broker.link, jobs.LinkRequest),
 }
 

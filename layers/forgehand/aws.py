@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mypy_boto3_ecs import ECSClient
     from mypy_boto3_events import EventBridgeClient
     from mypy_boto3_stepfunctions import SFNClient
+    from mypy_boto3_sts import STSClient
 
 SOURCE = "forgehand"
 CATALOG_FILE = "catalog.json"
@@ -54,6 +55,10 @@ class Aws:
     @cached_property
     def events(self) -> "EventBridgeClient":
         return boto3.client("events", config=_CONFIG)
+
+    @cached_property
+    def sts(self) -> "STSClient":
+        return boto3.client("sts", config=_CONFIG)
 
     @cached_property
     def bucket(self) -> Bucket:

@@ -120,6 +120,12 @@ class ModelAccess(BaseModel):
     base_url: str
     credentials: dict[str, str]
     prices: dict[str, tuple[float, float]]
+    region: str = ""
+    expires_at: float | None = None
+
+
+class ModelRequest(BaseModel):
+    job: str
 
 
 class Idle(BaseModel):

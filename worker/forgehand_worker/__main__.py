@@ -46,7 +46,7 @@ async def main() -> None:
         broker = Broker(http, url, name)
         await broker.hello(ticket)
         sandbox = await confine(Path(os.environ.get("FORGEHAND_ROOT", "/forgehand")))
-        proxy = Proxy(http, *sandbox.listen("model"))
+        proxy = Proxy(http, *sandbox.listen("model"), renew=broker.model_access)
         sessions = Sessions(sandbox, broker, name.partition("-")[0])
         supervisor = Supervisor(
             Worker(broker, sandbox, proxy, Reporter(broker, proxy), sessions, Caches(broker, sandbox))

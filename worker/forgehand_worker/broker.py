@@ -46,6 +46,9 @@ class Broker:
             **await self._call("git", jobs.GitRequest(job=job, folder=checkout.folder, write=write))
         ).value
 
+    async def model_access(self, job: str) -> jobs.ModelAccess:
+        return jobs.ModelAccess.model_validate(await self._call("model", jobs.ModelRequest(job=job)))
+
     async def upload(self, name: str, file: IO[bytes]) -> None:
         async def chunks() -> AsyncIterator[bytes]:
             file.seek(0)

@@ -52,7 +52,7 @@ def running_stack(
     catalog = load_catalog(config)
     settings, folder = catalog.settings, folder.resolve()
     bundles = secrets.bundles_from(settings, variables)
-    _refuse_stored_secrets(settings)
+    _refuse_what_needs_an_account(settings)
     sandbox = _sandbox(settings, no_sandbox)
     with ExitStack() as parts:
         parts.enter_context(_sole_use(folder))
@@ -91,9 +91,11 @@ def _sole_use(folder: Path) -> Iterator[None]:
         yield
 
 
-def _refuse_stored_secrets(settings: Settings) -> None:
+def _refuse_what_needs_an_account(settings: Settings) -> None:
     for secret in (secret for bundle in settings.secrets().values() for secret in bundle if secret.secret):
         raise Problem(f"The local stack cannot read {secret.secret} from Secrets Manager. Write {{env: NAME}} instead.")
+    if not settings.model.api_key and not _is_loopback(settings.model.base_url):
+        raise Problem("The local stack has no AWS role for Bedrock. Name a Bedrock API key as `model.api_key`.")
 
 
 def _sandbox(settings: Settings, no_sandbox: bool) -> dict[str, str]:

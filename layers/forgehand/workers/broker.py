@@ -87,7 +87,7 @@ def next_job(caller: Caller, idle: jobs.Idle) -> jobs.Next:
         if caller.slot.generation != generation or not caller.slot.occupied:
             return jobs.Next(retire=True)
         if caller.slot.jobs and (job := _due_job(caller)):
-            return jobs.Next(job=job, model=model_access(instance) if job.turns else None)
+            return jobs.Next(job=job, model=model_access(instance, caller.run.id) if job.turns else None)
         waited = time.time() - began
         reviews = look % _LOOKS_BETWEEN_REVIEWS == 0
         if (
@@ -131,6 +131,13 @@ def git(caller: Caller, request: jobs.GitRequest) -> jobs.Grant:
         checkout.connector, caller.run.actor if caller.run.actor in connector.actors else None
     )
     return jobs.Grant(value=forge.git_authorization(checkout.repository, request.write))
+
+
+def model(caller: Caller, request: jobs.ModelRequest) -> jobs.ModelAccess:
+    """A fresh credential, for a turn that outlasts the one that came with its job."""
+    if request.job not in caller.slot.jobs:
+        raise Unwanted
+    return model_access(caller.instance, caller.run.id)
 
 
 def link(caller: Caller, request: jobs.LinkRequest) -> jobs.Grant:

@@ -4,7 +4,8 @@ import asyncio
 import hmac
 import secrets
 import socket
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, nullcontext
 
 import httpx
@@ -15,15 +16,19 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from forgehand.jobs import Job, ModelAccess
+from forgehand_worker.failures import CutShort, Dismissed, Failed
 from forgehand_worker.model.meter import Meter, Tab
 from forgehand_worker.model.upstream import Upstream, upstream_for
 
 _RETURNED = ("content-type", "retry-after", "request-id", "x-should-retry", "x-amzn-errortype")
 _OUT_OF_CREDIT = ("credit balance", "usage limit")
+_RENEW_SECONDS = 300
 
 
 class Proxy:
-    def __init__(self, http: httpx.AsyncClient, listener: socket.socket, url: str) -> None:
+    def __init__(
+        self, http: httpx.AsyncClient, listener: socket.socket, url: str, renew: Callable[[str], Awaitable[ModelAccess]]
+    ) -> None:
         self.meter = Meter()
         self.token = secrets.token_urlsafe(24)
         self.over_budget = False
@@ -32,7 +37,9 @@ class Proxy:
         self._http = http
         self._listener = listener
         self._url = url
-        self._upstream: Upstream | None = None
+        self._renew = renew
+        self._job = ""
+        self._access: ModelAccess | None = None
         self._stall_seconds = 0
 
     async def serve(self) -> None:
@@ -45,22 +52,21 @@ class Proxy:
         await server.serve([self._listener])
 
     def admit(self, job: Job, access: ModelAccess | None) -> None:
-        self._upstream = upstream_for(access) if access else None
+        self._job, self._access = job.id, access
         self._stall_seconds = job.stall_seconds
         self.meter.prices = access.prices if access else {}
         self.meter.limit_usd = self.meter.total_usd + job.budget_usd
         self.over_budget, self.unavailable = False, None
 
     def close(self) -> None:
-        self._upstream = None
+        self._access = None
 
     def environment(self) -> dict[str, str]:
-        return self._upstream.environment(self._url, self.token) if self._upstream else {}
+        return upstream_for(self._access).environment(self._url, self.token) if self._access else {}
 
     async def _handle(self, request: Request) -> Response:
         given = request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix("Bearer ")
-        upstream = self._upstream
-        if not upstream or not hmac.compare_digest(given.encode(), self.token.encode()):
+        if not hmac.compare_digest(given.encode(), self.token.encode()) or not (upstream := await self._upstream()):
             return _refusal(403, "This token is not valid now.")
         if self.meter.total_usd >= self.meter.limit_usd:
             self.over_budget = True
@@ -76,6 +82,18 @@ class Proxy:
         except httpx.TransportError as error:
             self.unavailable = f"it cannot be reached or does not answer ({type(error).__name__})."
             return JSONResponse({"type": "error", "error": {"type": "api_error", "message": self.unavailable}}, 502)
+
+    async def _upstream(self) -> Upstream | None:
+        """None between jobs. A credential is checked when a request begins, so a stream may outlast it."""
+        held = self._access
+        if held and held.expires_at and held.expires_at - time.time() < _RENEW_SECONDS:
+            try:
+                renewed = await self._renew(self._job)
+            except (CutShort, Dismissed, Failed):
+                return None
+            if self._access is held:
+                self._access = renewed
+        return upstream_for(self._access) if self._access else None
 
     async def _answer(self, upstream: Upstream, answer: httpx.Response, tab: Tab) -> Response:
         headers = {name: answer.headers[name] for name in _RETURNED if name in answer.headers}
