@@ -1,5 +1,6 @@
 """The AWS account that the shell's own credentials lead to, and the stack that is deployed there."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,20 +16,28 @@ class Account:
     def __init__(self, stack: str, session: boto3.Session | None = None) -> None:
         self.stack = stack
         with explained("read the AWS profile"):
-            self._session = session or boto3.Session()
+            self._session = session or boto3.Session(region_name=os.environ.get("AWS_REGION"))
 
     @property
     def region(self) -> str:
         if not self._session.region_name:
-            raise Problem("No AWS region is set. Set AWS_DEFAULT_REGION, or give your profile one.")
+            raise Problem("No AWS region is set. Set AWS_REGION, or give your profile one.")
         return self._session.region_name
 
     def client(self, service: Any, region: str | None = None, **options: Any) -> Any:
         return self._session.client(service, region or self.region, **options)
 
+    def credentials(self) -> dict[str, str]:
+        if not (found := self._session.get_credentials()):
+            raise Problem("There are no AWS credentials. Set AWS_PROFILE.")
+        return {
+            part: value or ""
+            for part, value in zip(("access_key", "secret_key", "token"), found.get_frozen_credentials(), strict=False)
+        }
+
     @cached_property
     def number(self) -> str:
-        with explained("sign in to AWS", "Run `aws login` or `aws sso login`, or set AWS_PROFILE."):
+        with explained("sign in to AWS", "Set AWS_PROFILE, or run `aws sso login`."):
             return str(self.client("sts").get_caller_identity()["Account"])
 
     @cached_property

@@ -30,8 +30,14 @@ def bundles_from(settings: Settings, variables: Mapping[str, str], stored: Bundl
     return bundles
 
 
-def stored_bundles(settings: Settings, account: Account) -> Bundles:
-    return {name: json.loads(_stored(account, name) or "{}") for name in _wanted(settings)}
+def to_push(settings: Settings, variables: Mapping[str, str], account: Account) -> Bundles:
+    """Refuses settings with a secret that would still be missing afterwards."""
+    read = reader(settings, {}, account)
+    for bundle, secrets in settings.secrets().items():
+        for secret in filter(lambda secret: secret.secret, secrets):
+            read(bundle, secret)
+    stored = {name: json.loads(_stored(account, name) or "{}") for name in _wanted(settings)}
+    return bundles_from(settings, variables, stored)
 
 
 def push(client: "SecretsManagerClient", bundles: Bundles) -> None:

@@ -6,6 +6,7 @@ from forgehand.workflows.catalog import Catalog
 from forgehand_infra.alarms import Alarms
 from forgehand_infra.bedrock import Bedrock
 from forgehand_infra.bus import Bus
+from forgehand_infra.cache import fingerprint
 from forgehand_infra.edge import Edge
 from forgehand_infra.functions import Functions
 from forgehand_infra.gateway import Gateway
@@ -58,6 +59,8 @@ class ForgehandStack(Stack):
             "Table": storage.table.table_name,
             "Bucket": storage.bucket.bucket_name,
             "DeadLetters": bus.dead_letters.queue_url,
+            "Machines": machine_prefix(settings.name),
+            "Catalog": fingerprint(catalog.to_json()),
             "AlarmTopic": alarms.topic.topic_arn,
             "SecurityGroup": network.security_group,
             "WorkerLog": workers.log.log_group_name,

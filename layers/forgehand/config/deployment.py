@@ -17,7 +17,8 @@ def _shaped(pattern: str, what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Email = Annotated[str, _shaped(r"[^@\s]+@[^@\s]+\.[^@\s]+", "an email address")]
+EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
+Email = Annotated[str, _shaped(EMAIL.pattern, "an email address")]
 VpcId = Annotated[str, _shaped(r"vpc-[0-9a-f]{8,17}", "a VPC's id, such as vpc-0123abcd")]
 SubnetId = Annotated[str, _shaped(r"subnet-[0-9a-f]{8,17}", "a subnet's id, such as subnet-0123abcd")]
 
