@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint synth bench pins
+.PHONY: setup browser demo test lint synth bench pins
 
 setup: .venv/ready
 
@@ -10,10 +10,15 @@ setup: .venv/ready
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
 	touch $@
 
+# The tests use the chromium on PATH. Root gets Debian's, with the libraries that it needs; others get Playwright's.
+browser: setup
+	-command -v chromium || [ $$(id -u) != 0 ] || (apt-get update -qq && apt-get install -qq --no-install-recommends chromium)
+	command -v chromium || $(BIN)/playwright install --only-shell chromium
+
 demo: setup
 	$(BIN)/forgehand demo $(ARGS)
 
-test: setup
+test: browser
 	$(BIN)/pytest $(ARGS)
 
 lint: setup
@@ -26,7 +31,7 @@ lint: setup
 synth: setup
 	$(BIN)/python -m forgehand_cli.programs cdk synth --quiet --context config=docs/examples/forgehand.yml $(ARGS)
 
-bench: setup
+bench: browser
 	$(BIN)/pytest --config-file bench/pytest.ini $(or $(ARGS),bench)
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

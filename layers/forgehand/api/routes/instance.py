@@ -26,7 +26,7 @@ class Session(BaseModel):
 class StepView(BaseModel):
     name: str
     kind: str
-    routes: dict[str, str] = Field(description="The step that each outcome leads to.")
+    routes: dict[str, str] = Field(description="The step that each outcome leads to, but for `at_any_wait`.")
 
 
 class WorkflowView(BaseModel):
@@ -62,7 +62,8 @@ def session() -> Session:
 def workflow(name: str) -> WorkflowView:
     if not (found := deployed().catalog.workflows.get(name)):
         raise NotFound(f"The workflow {name} is not deployed.")
-    steps = [StepView(name=each, kind=step.kind, routes=found.routes(each)) for each, step in found.steps.items()]
+    own = found.model_copy(update={"at_any_wait": {}})
+    steps = [StepView(name=each, kind=step.kind, routes=own.routes(each)) for each, step in found.steps.items()]
     return WorkflowView(name=name, steps=steps)
 
 
