@@ -18,6 +18,7 @@ MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000
 MAX_CHARACTERS = 4 * MAX_BYTES
 MAX_DEPTH = 20
+_NO_BREAK_SPACE = "\u00a0"
 
 M = TypeVar("M", bound=BaseModel)
 KeyPath = tuple[str | int, ...]
@@ -43,14 +44,12 @@ class Source:
             raise ConfigError(f"{name} is larger than {MAX_BYTES // 1024} KB. Make it smaller.")
         source = cls(name)
         try:
-            root = yaml.compose(content, Loader=yaml.SafeLoader)
+            root = _compose(name, content)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ConfigError(f"{name}, line {line}: {error.problem}. Check the indentation and quotes.") from None
+            raise ConfigError(f"{name}, line {line}: {error.problem}. {_advice(content)}") from None
         except yaml.YAMLError:
             raise ConfigError(f"{name} holds bytes that are not text. Save it as UTF-8.") from None
-        except RecursionError:
-            raise ConfigError(f"{name} is nested more than {MAX_DEPTH} levels deep. Flatten it.") from None
         source.values = (source._plain(root, ()) if root else None) or {}
         return source
 
@@ -83,7 +82,7 @@ class Source:
         if isinstance(node, yaml.SequenceNode):
             items = (self._plain(item, (*path, index)) for index, item in enumerate(node.value))
             return [item for item in items if item is not None]
-        return None if node.tag.endswith(":null") else node.value
+        return None if node.tag.endswith(":null") else node.value.replace(_NO_BREAK_SPACE, " ")
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath) -> dict[str, Any]:
         inherited: dict[str, Any] = {}
@@ -107,6 +106,31 @@ class Source:
 
 def read(name: str, content: bytes, model: type[M]) -> M:
     return Source.parse(name, content).to(model)
+
+
+def _compose(name: str, content: bytes) -> yaml.Node | None:
+    # The depth is measured first, since libyaml's composer would overflow the stack.
+    depth = 0
+    for event in yaml.parse(content, Loader=yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise ConfigError(f"{name} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+        # Left alone, `verify: ! grep TODO` would lose its `!` and mean the opposite.
+        if isinstance(event, yaml.ScalarEvent) and event.start_mark and (event.tag or "").startswith("!"):
+            where = f"{name}, line {event.start_mark.line + 1}"
+            raise ConfigError(f"{where}: YAML takes {event.tag} for a tag. Put quotes around the value.")
+    roots = [root for root in yaml.compose_all(content, Loader=yaml.CSafeLoader) if root.value]
+    if roots[1:]:
+        raise ConfigError(f"{name}, line {roots[1].start_mark.line + 1}: a second document begins here. Keep one.")
+    return roots[0] if roots else None
+
+
+def _advice(content: bytes) -> str:
+    if _NO_BREAK_SPACE.encode() in content:
+        return "The file has no-break spaces, as text from a web page does. Make them plain spaces."
+    if content.lstrip().startswith(b"```"):
+        return "Remove the ``` lines around the file."
+    return "Check the quotes, and indent with spaces, never with a tab."
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

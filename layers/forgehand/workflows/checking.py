@@ -22,6 +22,8 @@ _KINDS_WITH = dict.fromkeys(_OF_AGENTS, ("agent",)) | {
     **dict.fromkeys(("events", "shows", "says", "optional"), ("gate",)),
 }
 _WRITING_TOOLS = {"Bash", "Edit", "Write", "NotebookEdit"}
+# Tools that read a state machine take a state of such a name for the keyword.
+_KEYWORDS = {"States", "StartAt", "Next", "Default"}
 _WITHIN_A_RUN = {"gate.approved", "child.changed"}
 
 
@@ -53,6 +55,8 @@ def _names(workflow: Workflow) -> Iterator[Fault]:
     yield from _unknown(("at_any_wait",), "step", workflow.at_any_wait.values(), workflow.steps)
     if workflow.without and not workflow.extends:
         yield ("without",), "this is for a workflow that `extends` another. Remove it."
+    for name in sorted(_KEYWORDS.intersection(workflow.steps)):
+        yield ("steps", name), f"this is a keyword of Step Functions. Name the step {name.lower()}."
     for name, step in workflow.steps.items():
         yield from ((("steps", name, *path), text) for path, text in (*_step_names(workflow, step), *_keys(step)))
 
