@@ -24,7 +24,7 @@ class Client:
     def __init__(self, url: str, token: Callable[[], str]) -> None:
         self.url = url
         self._token = token
-        self._http = httpx.Client(base_url=f"{url}/api", timeout=35, trust_env=not _is_local(url))
+        self._http = httpx.Client(base_url=f"{url}/api", timeout=35, trust_env=not is_local(url))
 
     def call(self, method: str, path: str, body: object = None, **query: Any) -> Any:
         """`path` is below /api. A refusal raises a Problem in the API's own words."""
@@ -55,8 +55,8 @@ class Client:
             query["next"] = page["next"]
 
 
-def connect() -> Client:
-    """The instance of FORGEHAND_URL; else the local one that runs in this folder; else the deployed one."""
+def named_instance() -> tuple[str, str]:
+    """The address and the token of FORGEHAND_URL, or else of the local stack in this folder. Either may be empty."""
     url, token = (os.environ.get(f"FORGEHAND_{name}", "").strip() for name in ("URL", "TOKEN"))
     local = Path(os.environ.get("FORGEHAND_DIR", LOCAL_FOLDER), INSTANCE_FILE)
     if not url and local.exists():
@@ -64,9 +64,20 @@ def connect() -> Client:
         url, token = running["url"], token or running["token"]
     elif not url and "FORGEHAND_DIR" in os.environ:
         raise Problem(f"No stack runs in {local.parent}. Start one with `forgehand up`, or unset FORGEHAND_DIR.")
-    url = (url or _deployed_url()).partition("#")[0].rstrip("/")
-    if not (url.startswith("https://") or (url.startswith("http://") and _is_local(url))):
-        raise Problem(f"FORGEHAND_URL is {url}. It must begin with https://, or with http:// for this machine.")
+    return url, token
+
+
+def safe_address(url: str, given_as: str) -> str:
+    url = url.strip().partition("#")[0].rstrip("/")
+    if not (url.startswith("https://") or (url.startswith("http://") and is_local(url))):
+        raise Problem(f"{given_as} is {url}. It must begin with https://, or with http:// for this machine.")
+    return url
+
+
+def connect() -> Client:
+    """The instance of FORGEHAND_URL; else the local one that runs in this folder; else the deployed one."""
+    url, token = named_instance()
+    url = safe_address(url or _deployed_url(), "FORGEHAND_URL")
     if token:
         return Client(url, lambda: token)
     from forgehand_cli.login import Login
@@ -88,5 +99,5 @@ def _deployed_url() -> str:
         raise Problem(f"No stack runs here, and no deployed one was found. {problem}\n{ways}") from None
 
 
-def _is_local(url: str) -> bool:
+def is_local(url: str) -> bool:
     return urlsplit(url).hostname in _LOOPBACK
