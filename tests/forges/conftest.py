@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from forgehand.config.settings import Settings
-from tests.forges.site import Site, site_modules, site_starters
+from tests.forges.site import Site, site_modules, site_starters, watched
 
 REAL = "real"
 FILES = {"README.md": "# App\n"}
@@ -45,13 +45,13 @@ def people():
 
 @pytest.fixture
 def site(request, sites):
-    yield from _watched(_real_site() if request.param == REAL else sites(request.param))
+    yield from watched(_real_site() if request.param == REAL else sites(request.param))
 
 
 @pytest.fixture
 def local_site(request, sites):
     """For what a real account cannot do: more people, new repositories, webhooks to this machine."""
-    yield from _watched(sites(request.param))
+    yield from watched(sites(request.param))
 
 
 @pytest.fixture
@@ -62,13 +62,6 @@ def person(site, people):
 @pytest.fixture
 def forge(site):
     return site.forge()
-
-
-def _watched(site):
-    yield site
-    if site.fake:
-        faults, site.fake.faults = site.fake.faults, []
-        assert not faults, "\n".join(faults)
 
 
 @cache

@@ -36,6 +36,14 @@ def unique(prefix):
     return f"{prefix}-{uuid.uuid4().hex[:8]}"
 
 
+def watched(site):
+    """For a fixture to yield from: the test fails if the fake met a fault."""
+    yield site
+    if site.fake:
+        faults, site.fake.faults = site.fake.faults, []
+        assert not faults, "\n".join(faults)
+
+
 class Site:
     fake = None
     """The `FakeForge`, unless the forge is real."""

@@ -9,14 +9,8 @@ from forgehand.forges.values import Remark
 from forgehand.receiving.hints import Delivery
 from forgehand.receiving.webhook import interpret, webhook_format
 from forgehand_cli import children
-from tests.forges.fakes.server import FakeServer, route
+from tests.forges.fakes.server import Receiver
 from tests.forges.site import STRANGER, Site, unique
-
-
-class Receiver(FakeServer):
-    @route("POST", "/hook")
-    def hook(self, call):
-        return {}
 
 
 @pytest.fixture

@@ -37,17 +37,28 @@ class ForgeUnavailable(Transient):
 
 
 class Http:
-    def __init__(self, connector: str, username: str, api_url: str, authorize: Callable[[str], dict[str, str]]) -> None:
-        """`authorize` gives the headers for a request to a path. httpx drops Authorization on leaving the host."""
+    def __init__(
+        self,
+        connector: str,
+        username: str,
+        api_url: str,
+        authorize: Callable[[str], dict[str, str]],
+        renew: Callable[[], None] | None = None,
+    ) -> None:
+        """`authorize` gives the headers for a request to a path. httpx drops Authorization on leaving the host.
+
+        `renew` makes it give a new credential, for one more try after the forge has refused the last.
+        """
         self._connector = connector
         self._username = username
         self._authorize = authorize
+        self._renew = renew
         self._client = httpx.Client(base_url=api_url, timeout=httpx.Timeout(20, connect=5))
         self._blocked_until = 0.0
         self._remembered: OrderedDict[str, httpx.Response] = OrderedDict()
 
     def get(self, path: str, **query: Any) -> Any:
-        return self.request("GET", path, query).json()
+        return self._json(self.request("GET", path, query))
 
     def find(self, path: str, **query: Any) -> Any:
         """As `get`, but None for what does not exist."""
@@ -58,14 +69,18 @@ class Http:
 
     def send(self, method: str, path: str, body: Any = None) -> Any:
         response = self.request(method, path, body=body)
-        return response.json() if response.content else None
+        return self._json(response) if response.content else None
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
         """The body of each page. Only the query of a `next` link is used, since a proxy may get its host wrong."""
         while True:
             response = self.request("GET", path, query)
-            yield response.json()
-            if "next" not in response.links:
+            page, last = self._json(response), "next" not in response.links
+            if last and isinstance(page, list) and len(page) >= int(query.get("per_page") or query.get("limit") or 1):
+                # A full page keeps its ETag when another comes after it.
+                self._remembered.pop(_identity(response.request), None)
+            yield page
+            if last:
                 return
             query = dict(httpx.URL(response.links["next"]["url"]).params)
 
@@ -92,52 +107,77 @@ class Http:
                 size -= len(chunks.popleft())
         return b"".join(chunks)[-limit:]
 
-    def request(self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None) -> httpx.Response:
+    def request(
+        self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None, accept: str | None = None
+    ) -> httpx.Response:
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        request = self._client.build_request(
-            method, path, params=given or None, json=body, headers=self._authorize(path)
-        )
+        headers = self._authorize(path) | ({"Accept": accept} if accept else {})
+        request = self._client.build_request(method, path, params=given or None, json=body, headers=headers)
         if method != "GET":
-            return self._exchange(request)
-        known = self._remembered.pop(str(request.url), None)
+            return self._authorized(path, request)
+        known = self._remembered.pop(_identity(request), None)
         if known:
             request.headers["If-None-Match"] = known.headers["etag"]
-        response = self._exchange(request)
+        response = self._authorized(path, request)
         if known and response.status_code == 304:
             response = known
-        if "etag" in response.headers and len(response.content) <= _LARGEST_REMEMBERED:
-            self._remembered[str(request.url)] = response
+        if "etag" in response.headers and not response.history and len(response.content) <= _LARGEST_REMEMBERED:
+            self._remembered[_identity(request)] = response
             if len(self._remembered) > _REMEMBERED:
                 self._remembered.popitem(last=False)
         return response
 
+    def _json(self, response: httpx.Response) -> Any:
+        try:
+            return response.json()
+        except ValueError:
+            raise ForgeError(
+                f"The forge of the connector {self._connector} did not answer {response.url.path} with JSON. "
+                "Check its url and its provider, and that no sign-in page stands before its API."
+            ) from None
+
+    def _authorized(self, path: str, request: httpx.Request, stream: bool = False) -> httpx.Response:
+        try:
+            return self._exchange(request, stream)
+        except ForgeError as error:
+            if error.status != 401 or not self._renew:
+                raise
+        self._renew()
+        request.headers.update(self._authorize(path) | {"Accept": request.headers["accept"]})
+        return self._exchange(request, stream)
+
     def _chunks(self, path: str) -> Iterator[bytes]:
         request = self._client.build_request("GET", path, headers=self._authorize(path))
-        with closing(self._exchange(request, stream=True)) as response:
+        with closing(self._authorized(path, request, stream=True)) as response:
             try:
                 yield from response.iter_bytes()
-            except httpx.TransportError as error:
+            except httpx.RequestError as error:
                 raise self._unavailable("broke off a download") from error
 
-    def _exchange(self, request: httpx.Request, stream: bool = False) -> httpx.Response:
+    def _exchange(self, request: httpx.Request, stream: bool) -> httpx.Response:
         """A failed write may have been carried out, so only one that a rate limit refused is sent again."""
         for attempt in range(_READ_TRIES):
             self._respect_the_limit()
             try:
                 response = self._client.send(request, stream=stream, follow_redirects=request.method == "GET")
-            except httpx.TransportError as error:
-                failure = self._unavailable(f"cannot be reached ({type(error).__name__}). Check its url")
-            else:
                 if response.is_success or response.status_code == 304:
                     return response
                 response.read()
+            except httpx.RequestError as error:
+                failure = self._unavailable(
+                    f"cannot be reached ({type(error).__name__}). Check its url, and that it takes calls from here"
+                )
+            else:
                 if (pause := _pause_asked(response)) is not None:
                     self._blocked_until = time.time() + pause
-                    failure = self._unavailable("is limiting the rate of requests")
-                    continue
-                if not response.is_server_error:
+                if response.is_server_error:
+                    what = f"answered {response.status_code} to {request.method} {request.url.path}"
+                    failure = self._unavailable(what)
+                elif pause is None:
                     raise self._refusal(request, response)
-                failure = self._unavailable(f"answered {response.status_code} to {request.method} {request.url.path}")
+                else:
+                    failure = self._unavailable(f"is limiting the rate of {self._username}'s requests")
+                    continue
             if request.method != "GET":
                 break
             time.sleep(0.2 * attempt)
@@ -146,7 +186,7 @@ class Http:
     def _respect_the_limit(self) -> None:
         pause = self._blocked_until - time.time()
         if pause > _LONGEST_PAUSE:
-            raise self._unavailable(f"is limiting the rate of requests for {pause:.0f} more seconds")
+            raise self._unavailable(f"is limiting the rate of {self._username}'s requests for {pause:.0f} more seconds")
         if pause > 0:
             time.sleep(pause)
 
@@ -158,19 +198,26 @@ class Http:
         what = f"{request.method} {request.url.path}"
         status = response.status_code
         match status:
+            case 301 | 302 | 307 | 308:
+                message = f"{who} was sent elsewhere for {what}. Check the url, and the name of the repository."
+                return ForgeError(message, status)
             case 401:
-                message = f"The forge refuses the token of {who}. Make a new one and run `forgehand secrets push`."
+                message = f"The forge refuses the key or token of {who}. Replace it and run `forgehand secrets push`."
                 return ForgeError(message, status)
             case 403:
-                return ForgeError(
-                    f"{who} may not {what}. Give the account write access, and its token the scope.", status
-                )
+                needed = response.headers.get("x-accepted-github-permissions")
+                fix = f"Grant it the permission {needed}" if needed else "Give it write access, and its token the scope"
+                return ForgeError(f"{who} may not {what}. {fix}. The forge said: {response.text[:200]}", status)
             case 404 | 410:
                 return NotFound(
                     f"{who} cannot find {what}. Check that it exists and that the account has access.", status
                 )
         kind = Conflict if status in (405, 409, 412, 422) else ForgeError
         return kind(f"The forge answered {status} when {who} tried {what}: {response.text[:300]}", status)
+
+
+def _identity(request: httpx.Request) -> str:
+    return f"{request.url} {request.headers['accept']}"
 
 
 def _pause_asked(response: httpx.Response) -> float | None:

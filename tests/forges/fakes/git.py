@@ -49,6 +49,9 @@ class Git:
         ended = run_git(self.path, "cat-file", "blob", f"{ref}:{path}", check=False)
         return None if ended.returncode else ended.stdout
 
+    def blob(self, name):
+        return run_git(self.path, "cat-file", "blob", name).stdout
+
     def commit(self, parent, files, message, author="someone"):
         """A commit on no branch yet. `files` has bytes or text by path, and None for a file to remove."""
         with tempfile.TemporaryDirectory() as folder:

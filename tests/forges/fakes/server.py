@@ -137,6 +137,12 @@ class FakeServer:
         return Answer(200, wrap(items[(number - 1) * size : number * size]), headers)
 
 
+class Receiver(FakeServer):
+    @route("POST", "/hook")
+    def hook(self, call):
+        return {}
+
+
 class FakeForge(FakeServer):
     def __init__(self, folder):
         super().__init__()

@@ -14,6 +14,7 @@ from forgehand.events import Account, Comment, Event, order_of
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
 from forgehand.forges.http import Conflict, ForgeError, Http, NotFound
+from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso, seconds
 from forgehand.forges.values import Alert, Attachment, Check, CheckState, Issue, Pull, Remark, Repository
@@ -250,7 +251,7 @@ class Gitea:
             return False
         theirs = {file["filename"] for commit in commits for file in commit["files"] or []}
         files = self._http.items(f"{_pull(pull.subject)}/files", limit=_PAGE)
-        return bool(theirs) and any({file["filename"], file.get("previous_filename")} & theirs for file in files)
+        return bool(theirs) and collide(touched(files), theirs)
 
     def diff(self, subject: Subject) -> str:
         return self._http.request("GET", f"{_pull(subject)}.diff").text

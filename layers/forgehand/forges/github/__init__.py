@@ -1,0 +1,1 @@
+"""The adapter for GitHub: github.com, ghe.com and Enterprise Server."""
