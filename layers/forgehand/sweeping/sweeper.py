@@ -32,6 +32,8 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
     for connector in instance.settings.connectors:
         with _carrying_on(f"the connector {connector}"):
             changes.catch_up_with(instance, connector, at, asked)
+        with _carrying_on(f"the failed webhooks of the connector {connector}"):
+            instance.forge(connector).redeliver()
     for run in runs if asked else []:
         with _carrying_on(f"the subjects of the run {run.id}"):
             changes.reread(instance, run)
