@@ -20,9 +20,8 @@ class Forge:
     def __init__(self, folder):
         self.folder = folder
         folder.mkdir()
-        self.sh(
-            "git init -qb main; git config receive.denyCurrentBranch ignore; echo 1 > a; git add .; git commit -qm Start"
-        )
+        self.sh("git init -qb main; git config receive.denyCurrentBranch ignore")
+        self.sh("echo 1 > a; git add .; git commit -qm Start")
         self.sh("git checkout -qb work; echo plan > plan; git add .; git commit -qm Plan")
 
     def sh(self, script):

@@ -12,9 +12,8 @@ def everything_is_worth_storing(monkeypatch):
 
 @pytest.fixture
 def unchanged_branch(forge):
-    forge.sh(
-        "git reset -q --hard main; mkdir -p .smithy/plans; echo plan > .smithy/plans/1.md; git add .; git commit -qm Plan"
-    )
+    forge.sh("git reset -q --hard main; mkdir -p .smithy/plans")
+    forge.sh("echo plan > .smithy/plans/1.md; git add .; git commit -qm Plan")
 
 
 def test_a_new_worker_starts_from_the_stored_mirror_and_still_sees_what_is_new(forge, turn):
