@@ -2,7 +2,7 @@
 
 import json
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -51,7 +51,7 @@ def show(
     if as_json and not follow:
         typer.echo(json.dumps(run | {"entries": entries}, indent=2))
         return
-    print_entry = (lambda entry: typer.echo(json.dumps(entry))) if as_json else printing.print_entry
+    print_entry = _print_json_line if as_json else printing.print_entry
     if not as_json:
         printing.print_run(run, remote.client.url)
         say()
@@ -95,3 +95,7 @@ def sweep() -> None:
     """Look now for missed events and stuck runs, as is done every minute."""
     connect().call("POST", "/sweep")
     say("The sweep has started.")
+
+
+def _print_json_line(entry: Any) -> None:
+    typer.echo(json.dumps(entry))
