@@ -22,7 +22,7 @@ AnyCase = Annotated[T, BeforeValidator(lambda value: value.strip().lower() if is
 class Section(BaseModel):
     """Takes keys in any letter case, with `-` or `_`, and refuses those it does not know."""
 
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False, defer_build=True)
     implied: ClassVar[tuple[str, ...]] = ()
     """The required keys that `shorthand` may fill in."""
 

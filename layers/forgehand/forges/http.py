@@ -4,6 +4,7 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import cache
 from typing import Any
 
 import httpx
@@ -14,6 +15,9 @@ _READ_TRIES = 3
 _LONGEST_PAUSE = 5
 _REMEMBERED = 256
 _LARGEST_REMEMBERED = 256 * 1024
+
+# Reading the certificates takes longer than a request, so all actors share them.
+_trusted = cache(httpx.create_ssl_context)
 
 
 class ForgeError(Problem):
@@ -53,7 +57,7 @@ class Http:
         self._username = username
         self._authorize = authorize
         self._renew = renew
-        self._client = httpx.Client(base_url=api_url, timeout=httpx.Timeout(20, connect=5))
+        self._client = httpx.Client(base_url=api_url, timeout=httpx.Timeout(20, connect=5), verify=_trusted())
         self._blocked_until = 0.0
         self._remembered: OrderedDict[str, httpx.Response] = OrderedDict()
 

@@ -1,8 +1,10 @@
 """Reads secrets. Those named by `env` share one JSON secret, a bundle, since each secret is billed."""
 
 import json
+from functools import cache
 
-from aws_lambda_powertools.utilities.parameters import get_secret
+import boto3
+from aws_lambda_powertools.utilities.parameters import SecretsProvider
 from aws_lambda_powertools.utilities.parameters.exceptions import GetParameterError
 
 from forgehand.errors import Problem, Transient
@@ -29,9 +31,15 @@ def read_secret(instance: str, bundle: str, env: str | None = None, secret: str 
 
 def _read(name: str, key: str | None, fresh: bool) -> str:
     try:
-        stored = str(get_secret(name, max_age=CACHE_SECONDS, force_fetch=fresh))
+        stored = str(_provider().get(name, max_age=CACHE_SECONDS, force_fetch=fresh))
     except GetParameterError as error:
         if "ResourceNotFoundException" in str(error):
             raise Problem(f"Secrets Manager has no secret {name}. Create it.") from None
         raise Transient(f"The secret {name} could not be read") from error
     return (json.loads(stored).get(key, "") if key else stored).strip()
+
+
+@cache
+def _provider() -> SecretsProvider:
+    # On its own it would make a second session, which loads all of boto3's data again.
+    return SecretsProvider(boto3_client=boto3.client("secretsmanager"))

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from botocore.exceptions import ClientError
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from forgehand.errors import Problem, Transient
 
@@ -25,6 +25,8 @@ Key = tuple[str, str]
 
 
 class Item(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
     def index_keys(self) -> dict[str, str]:
         return {}
 

@@ -1,0 +1,110 @@
+"""Large repositories, threads, logs and transcripts."""
+
+import random
+import subprocess
+import time
+from statistics import median
+
+import psutil
+import pytest
+
+from bench.flows import moment
+from forgehand.actions.logs import excerpt
+from forgehand_cli import children
+from forgehand_cli.demo.gitea import ADMIN
+from forgehand_cli.demo.model import answer
+from tests.support.agent import IMPLEMENT, RESPOND, REVISE, bash
+
+
+def git(repository, folder, *arguments, **options):
+    login = f"http.extraHeader=Authorization: token {repository.stage.gitea.token(ADMIN)}"
+    subprocess.run(["git", "-c", login, *arguments], cwd=folder, env=children.environment(), check=True, **options)
+
+
+def history(files, commits=40):
+    """For git fast-import: files of about 2 KB, each of which is changed four times on average."""
+    chance = random.Random(1)
+    words = [chance.randbytes(4).hex() for _ in range(5000)]
+    texts = {n: [" ".join(chance.choices(words, k=6)) for _ in range(40)] for n in range(files)}
+    for commit in range(commits):
+        yield f"commit refs/heads/main\ncommitter a <a@example.invalid> {1700000000 + commit} +0000\ndata 1\nx\n"
+        for n in chance.sample(range(files), files // 10) if commit else range(files):
+            texts[n][chance.randrange(40)] = " ".join(chance.choices(words, k=6))
+            text = "\n".join(texts[n])
+            yield f"M 644 inline part{n // 100}/file{n}.txt\ndata {len(text)}\n{text}\n"
+
+
+@pytest.mark.parametrize("files", [5000, 50_000])
+def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
+    repository = new_repository({}, owner="cold")
+    url = f"{repository.stage.gitea.url}/{repository.name}.git"
+    git(repository, tmp_path, "init", "-q", "--bare", "source")
+    git(repository, tmp_path / "source", "fast-import", "--quiet", input="".join(history(files)).encode())
+    git(repository, tmp_path / "source", "repack", "-adfq")
+    git(repository, tmp_path / "source", "push", "-q", url, "main")
+    repository.until(lambda: not repository.call("GET", "")["empty"])
+    issue = repository.issue()
+    moment(issue, "gate.opened")
+    ours, clones = [], []
+    for turn in range(2):
+        repository.until(lambda: not repository.workers())
+        time.sleep(3)
+        issue.comment("Again.")
+        moment(issue, "gate.opened", turn + 2)
+        ours.append(repository.agent.turns(REVISE)[-1].at - moment(issue, "worker.started", turn + 2))
+        time.sleep(3)
+        began = time.time()
+        git(repository, tmp_path, "clone", "-q", url, f"clone{turn}")
+        clones.append(time.time() - began)
+    name = f"A new worker's start to its first model request, against a full clone, {files:,} files"
+    figure(name, median(ours), baseline=median(clones), target="0.5" if files == 50_000 else "")
+
+
+def comment_to_request(repository, issue, pull):
+    seconds = []
+    for _ in range(5):
+        before, began = len(repository.agent.turns(RESPOND)), time.time()
+        pull.comment("A question")
+        time.sleep(2)
+        seconds.append(repository.until(lambda n=before: repository.agent.turns(RESPOND)[n:])[0].at - began)
+        issue.reaches("watch")
+    return median(seconds)
+
+
+def bench_a_long_thread(repository, figure):
+    short = comment_to_request(repository, *repository.delivered())
+    repository.set_webhook(active=False)
+    issue = repository.issue(assignee=None)
+    for number in range(500):
+        issue.comment(f"Remark {number}. " + "Some words. " * 50)
+    repository.set_webhook(active=True)
+    issue.assign("smithy")
+    issue.reaches("approval")
+    figure("The prompt for a thread of 500 comments", len(repository.agent.turns()[-1].prompt) / 1000, "KB")
+    issue.label("Plan Approved")
+    issue.reaches("watch")
+    long = comment_to_request(repository, issue, issue)
+    figure("Comment to first model request in a thread of 500, against a short one", long, baseline=short, target="2")
+
+    log = "2027-01-01T10:00:00.123Z Downloading a package of some length\n" * 170_000
+    began = time.monotonic()
+    useful = excerpt(log)
+    name = f"Comment to first model request, plus cutting a 10 MB log to {len(useful):,} characters, against none"
+    figure(name, short + time.monotonic() - began, baseline=short, target="2")
+
+
+@pytest.mark.parametrize("calls", [30, 300])
+def bench_the_supervisors_memory(repository, figure, calls):
+    peaks = []
+
+    def finish(_):
+        [worker] = repository.workers()
+        peaks.append(psutil.Process(worker.pid).memory_info().rss)
+        return answer(summary="Done.")
+
+    noisy = bash("head -c 21000 /dev/urandom | base64 | tee noise")
+    repository.agent.on(IMPLEMENT, *[lambda _: repository.agent.requests.clear() or noisy] * calls, finish)
+    issue = repository.planned()
+    issue.label("Plan Approved")
+    repository.until(lambda: peaks, 600)
+    figure(f"The supervisor's memory after {calls} tool calls of 28 KB", peaks[0] / 2**20, "MB", target="under 150 MB")
