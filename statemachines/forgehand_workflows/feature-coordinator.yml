@@ -5,6 +5,7 @@ role: roles/coordinator.md
 opening: prompts/issue.md
 
 starts_when: issue.assigned
+only_if: issue.is_open
 cancels_when: [issue.unassigned, issue.closed]
 approved_by: {label: $plan-approved-label}
 

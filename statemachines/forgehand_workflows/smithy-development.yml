@@ -6,6 +6,7 @@ opening: prompts/issue.md
 briefings: [guidance, knowledge]
 
 starts_when: issue.assigned
+only_if: issue.is_open
 cancels_when: [issue.unassigned, issue.closed, pull.closed]
 at_any_wait: {pull.merged: tidy_up}
 approved_by: {label: $plan-approved-label}

@@ -173,3 +173,6 @@ def test_closing_the_pull_request_or_the_issue_ends_the_run(new_repository):
     other = repository.planned()
     other.close()
     assert "issue was closed" in other.reaches(status="cancelled")["stage"]
+    other.comment("@smithy thanks anyway")
+    repository.planned()
+    assert other.run()["attempt"] == 1

@@ -2,7 +2,7 @@ import json
 import time
 from dataclasses import replace
 
-from forgehand_cli.demo.model import Reply, answer, use
+from forgehand_cli.demo.model import Reply, answer
 from forgehand_cli.demo.stage import SCRIPTED_KEY
 from tests.support.agent import IMPLEMENT, PLAN, RESPOND, bash
 
@@ -72,10 +72,18 @@ def test_a_stalled_stream_is_asked_again_and_an_endless_turn_is_stopped(new_repo
     plan = answer(plan="At last.")
     replies = iter([replace(plan, stall_seconds=60)])
     repository.agent.on(PLAN, lambda _: next(replies, plan))
-    repository.agent.on(IMPLEMENT, use("Bash", command="tail -f /dev/null"))
+    repository.agent.on(IMPLEMENT, bash("echo kept > unfinished.txt; tail -f /dev/null"))
     issue = repository.planned()
     issue.label("Plan Approved")
     assert "longer than its limit of 8 seconds" in issue.hears("I had to stop")
+
+    repository.agent.on(IMPLEMENT, answer(summary="It was nearly done."))
+    issue.comment("@smithy try again")
+    issue.hears("## Plan", times=2)
+    issue.label("Plan Approved")
+    issue.reaches("watch")
+    assert len(repository.pulls()) == 1
+    assert repository.read("unfinished.txt", issue.pull().branch) == "kept\n"
 
 
 def test_the_agent_holds_no_secret_and_reaches_neither_the_emulator_nor_the_state(new_repository, stage):

@@ -12,7 +12,7 @@ _LONGEST_SLUG_BYTES = 48
 
 @action()
 def name(visit: Visit) -> None:
-    """A later attempt keeps the name, even if the title has changed."""
+    """An attempt that follows an unfinished one keeps the name, even if the title has changed."""
     if not visit.run.branch:
         visit.set(branch=branch_for(visit.run))
 
@@ -20,4 +20,5 @@ def name(visit: Visit) -> None:
 def branch_for(run: Run) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", run.title).lower())
     slug = "-".join(words).encode()[:_LONGEST_SLUG_BYTES].decode(errors="ignore")
-    return f"{run.actor}/{run.subject.number or run.id[:8]}-{slug}".rstrip("-")
+    parts = (run.subject.number or run.id[:8], slug.rstrip("-"), run.attempt if run.attempt > 1 else "")
+    return f"{run.actor}/{'-'.join(str(part) for part in parts if part)}"

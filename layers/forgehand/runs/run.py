@@ -50,6 +50,8 @@ class Errand(BaseModel):
     """Of the document that it makes."""
     comments: tuple[int, int] = (0, 0)
     """The part of the mailbox that it answers: after the first number, up to the second."""
+    unattended: int = 0
+    """The run's count of turns with no person, once this one has been taken."""
     objections: list[str] = []
     not_before: float = 0
 

@@ -39,6 +39,8 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
     def begin(run: Run) -> None:
         if run.attempt == 0 or restarts(run, trigger):
             fresh = {name: value for name, value in blank() if name not in _CARRIED_OVER}
+            # What was merged is history, so more work needs a new branch.
+            fresh |= {"branch": None} if run.status == "done" else {}
             run.set(**fresh | {"attempt": run.attempt + 1, "spent_before": run.cost_usd})
 
     run = instance.runs.change(run_id, begin, blank)

@@ -37,7 +37,9 @@ def write_file(instance: Instance, run: Run, name: str, content: bytes) -> None:
 def link(instance: Instance, run: Run, job_ids: list[str], name: str, write: bool) -> str:
     """To what is the attempt's own, or to a cache of a repository that one of the worker's jobs checks out."""
     if _OF_THE_ATTEMPT.fullmatch(name) and not (write and name.startswith("files/")):
-        return instance.aws.bucket.link(f"{EXPIRING}{folder(run)}/{name}", write)
+        # Work that an attempt could not push waits for the next, which has the same branch.
+        place = f"runs/{run.id}" if name.startswith("work/") else folder(run)
+        return instance.aws.bucket.link(f"{EXPIRING}{place}/{name}", write)
     if cache := _CACHE.fullmatch(name):
         jobs = (read_job(instance, run, job_id) for job_id in job_ids)
         if any(checkout.folder == cache[1] for job in jobs for checkout in (job.checkout, *job.beside)):

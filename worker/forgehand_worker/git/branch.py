@@ -1,5 +1,6 @@
 """Keeps a workspace in step with its branch on the forge, and its unpushed work safe in storage."""
 
+import hashlib
 import shutil
 import tempfile
 from pathlib import Path
@@ -90,4 +91,4 @@ class Branch:
 
     @property
     def _stored_as(self) -> str:
-        return f"work/{self.checkout.folder}"
+        return "work/" + hashlib.sha256(f"{self.checkout.folder} {self.checkout.ref}".encode()).hexdigest()[:24]

@@ -41,8 +41,8 @@ def _begin(visit: Visit, returns: Returns, errand: Errand) -> Waiting:
     comments, last = _one_turn_of(visit, news)
     errand.comments = (visit.run.answered, last)
     job = _job(visit, returns, errand, comments)
-    unattended = 0 if attended else visit.run.unattended + (errand.tries == 0)
-    return jobs.hand_out(visit, errand, job, unattended=unattended)
+    errand.unattended = 0 if attended else visit.run.unattended + 1
+    return jobs.hand_out(visit, errand, job)
 
 
 def _one_turn_of(visit: Visit, news: dict[int, Event]) -> tuple[list[Comment], int]:
@@ -107,6 +107,6 @@ def _conclude(visit: Visit, returns: Returns, errand: Errand, result: Result) ->
         "comments": [comment.model_dump() for comment in comments],
     }
     visit.keep(visit.step.returns, returns.document(visit, answers) | facts, errand.revision)
-    visit.set(answered=max(visit.run.answered, last))
+    visit.set(answered=max(visit.run.answered, last), unattended=errand.unattended)
     visit.milestone("document.written", document=visit.step.returns, revision=errand.revision)
     return Outcome(returns.outcome(result))
