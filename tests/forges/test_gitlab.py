@@ -88,7 +88,7 @@ def test_the_fake_refuses_what_gitlab_refuses(lab, forge, person, pull):
         assert refusal.value.response_code == status
 
     lab.fake.user("smithy").expired = True
-    with pytest.raises(ForgeError, match=r"token of smithy on the connector gitlab.*secrets push"):
+    with pytest.raises(ForgeError, match=r"smithy on the connector gitlab.*secrets push"):
         forge.pull(pull.subject)
 
 

@@ -14,6 +14,7 @@ from forgehand.events import Account, Comment, Event
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitlab import reading
 from forgehand.forges.http import ForgeError, ForgeUnavailable, Http, NotFound
+from forgehand.forges.paths import collide
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso
 from forgehand.forges.values import Alert, Attachment, Check, Issue, Pull, Remark, Repository
@@ -276,7 +277,7 @@ class GitLab:
         if theirs == set():
             return False
         ours = self._touched(pull.subject.repository, base_head, pull.head)
-        return theirs is None or ours is None or bool(theirs & ours)
+        return theirs is None or ours is None or collide(ours, theirs)
 
     def _touched(self, repository: str, other: str, commit: str) -> set[str] | None:
         """The files that the commit has changed since it parted from the other, or None if they are too many."""

@@ -1,0 +1,1 @@
+"""Connects repositories to an instance: their webhook, their labels and the actors' access."""
