@@ -10,11 +10,14 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("inline")
 # GitLab looks for these in code too.
 _CLOSING = re.compile(
     r"\b(c|f|r|i)(?=(?:los(?:e[sd]?|ing)|ix(?:e[sd]|ing)?|esolv(?:e[sd]?|ing)|eopen(?:s|ed)?|mplement(?:s|ed|ing)?)"
-    r"[:*_ \t]{1,9}(?:issues? )?\[?(?:[\w./-]{0,255}[#!]\d|GH-\d|https?://\S{1,500}/(?:issues|work_items)/\d))",
+    r"[:*_\s]{1,9}(?:issues? )?\[?(?:[\w./-]{0,255}[#!]\d|GH-\d|https?://\S{1,500}/(?:issues|work_items)/\d))",
     re.IGNORECASE,
 )
-_ACTIVE = re.compile(r"(?<![A-Za-z0-9])@(?=\w)|<|!(?=\[)|&(?=#|commat;)|^[ \t]*/(?=\w)", re.MULTILINE)
+_ACTIVE = re.compile(r"(?<![A-Za-z0-9])@(?=\\?\w)|<|!(?=\[)|&(?=#|commat;)|^[ \t]*/(?=\w)", re.MULTILINE)
 _REPLACEMENTS = {"@": f"@{_GAP}", "<": "&lt;", "!": f"!{_GAP}", "&": "&amp;"}
+_LONG_FENCE = re.compile(r"`{190}|~{190}")
+"""There would be no room to close it."""
+_ADDRESS = re.compile(r"https?://\S+")
 _SPAN = re.compile(r"(`[^`\n]+`)")
 
 
@@ -47,6 +50,8 @@ def fit(defused: str, limit: int, notice: str) -> str:
     if len(defused) <= limit:
         return defused
     start = defused[: limit - len(notice) - 200]
+    if overlong := _LONG_FENCE.search(start):
+        start = start[: overlong.start()]
     # A cut inside a code span would turn the code into prose.
     whole_lines, _, last = start.rpartition("\n")
     return f"{_closed(whole_lines + chr(10) + last.partition('`')[0])}\n\n{notice}"
@@ -67,7 +72,8 @@ def _prose(text: str, starts_line: bool = True) -> str:
             return _REPLACEMENTS[found[0]]
         return found[0][:-1] + "\\/" if starts_line or found.start() else found[0]
 
-    return _ACTIVE.sub(replace, text)
+    # A gap would break an address such as that of a scoped package.
+    return _ACTIVE.sub(replace, _ADDRESS.sub(lambda address: address[0].replace("/@", "/%40"), text))
 
 
 def _closed(text: str) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event, order_of
+from forgehand.forges import drafts
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
 from forgehand.forges.http import Conflict, ForgeError, Http, NotFound
@@ -229,7 +230,7 @@ class Gitea:
         return next((pull for pull in pulls if pull.branch == branch and not pull.fork), None)
 
     def open_pull(self, repository: str, branch: str, base: str, title: str, body: str, draft: bool) -> Pull:
-        pull = {"head": branch, "base": base, "title": f"WIP: {title}" if draft else title, "body": body}
+        pull = {"head": branch, "base": base, "title": drafts.MARK + title if draft else title, "body": body}
         return self._as_pull(repository, self._http.send("POST", f"{_repo(repository)}/pulls", pull))
 
     def _as_pull(self, repository: str, found: Any) -> Pull:

@@ -1,14 +1,12 @@
 """Turns Gitea's JSON into values."""
 
-import re
 from typing import Any
 
 from forgehand.events import Account, Comment, Event, EventKind, order_of
+from forgehand.forges import drafts
 from forgehand.forges.times import seconds
 from forgehand.forges.values import REJECTING_LABELS, Issue, Pull
 from forgehand.subjects import Subject
-
-DRAFT = re.compile(r"^(wip:|\[wip\])\s*", re.IGNORECASE)
 
 
 def account(user: Any) -> Account:
@@ -36,7 +34,7 @@ def pull(subject: Subject, found: Any) -> Pull:
     return Pull(
         subject=subject,
         url=found["html_url"],
-        title=DRAFT.sub("", found["title"]),
+        title=drafts.unmarked(found["title"]),
         body=found["body"],
         author=account(found["user"]),
         state="merged" if found["merged"] else found["state"],
@@ -117,7 +115,7 @@ def _meaning(subject: Subject, entry: Any) -> tuple[str, str] | None:
             return "unassigned" if entry["removed_assignee"] else "assigned", entry["assignee"]["login"]
         case "review_request", "pull" if entry["assignee"] and not entry["removed_assignee"]:
             return "review_requested", entry["assignee"]["login"]
-        case "change_title", "pull" if DRAFT.match(entry["old_title"]) and not DRAFT.match(entry["new_title"]):
+        case "change_title", "pull" if drafts.ends(entry["old_title"], entry["new_title"]):
             return "ready", ""
         case "close", _:
             return "closed", ""

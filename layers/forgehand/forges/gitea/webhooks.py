@@ -5,6 +5,7 @@ import time
 import uuid
 from typing import Any
 
+from forgehand.forges import drafts
 from forgehand.forges.times import seconds
 from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
 from forgehand.subjects import Subject
@@ -47,7 +48,7 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
     if not kind:
         return Ignored("no workflow can act on this event")
     about = payload.get("issue") or payload["pull_request"]
-    if kind == "pull.ready" and (about["draft"] or "title" not in payload.get("changes", {})):
+    if kind == "pull.ready" and not drafts.ended_by(payload, about["title"]):
         return Ignored("this edit does not end a draft")
     if kind == "pull.closed" and about["merged"]:
         kind = "pull.merged"

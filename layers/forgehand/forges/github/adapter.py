@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event
+from forgehand.forges import drafts
 from forgehand.forges.forge import Forge
 from forgehand.forges.github import alerts, attachments, checks, reading
 from forgehand.forges.github.access import Access, MachineUser
@@ -217,7 +218,7 @@ class GitHub:
         except Conflict as refusal:
             if not draft or "draft pull requests are not supported" not in str(refusal).lower():
                 raise
-            marked = pull | {"title": reading.DRAFT_MARK + title, "draft": False}
+            marked = pull | {"title": drafts.MARK + title, "draft": False}
             found = self._http.send("POST", f"{repo_path(repository)}/pulls", marked)
         return self._as_pull(repository, found)
 

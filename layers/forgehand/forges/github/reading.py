@@ -3,12 +3,10 @@
 from typing import Any
 
 from forgehand.events import Account, Comment, Event, order_of
+from forgehand.forges import drafts
 from forgehand.forges.times import seconds
 from forgehand.forges.values import REJECTING_LABELS, Issue, Pull
 from forgehand.subjects import Subject
-
-DRAFT_MARK = "WIP: "
-"""Stands in for a draft in a repository that may have none."""
 
 # Each kind of object has ids of its own, so within one second the kinds have a fixed order. A label comes before a
 # comment, and so never approves a plan of the same second. "Close with comment" closes last.
@@ -48,11 +46,11 @@ def pull(subject: Subject, found: Any) -> Pull:
     return Pull(
         subject=subject,
         url=found["html_url"],
-        title=found["title"].removeprefix(DRAFT_MARK),
+        title=drafts.unmarked(found["title"]),
         body=found["body"] or "",
         author=account(found["user"]),
         state="merged" if found["merged_at"] else found["state"],
-        draft=found.get("draft", False) or found["title"].startswith(DRAFT_MARK),
+        draft=found.get("draft", False) or drafts.is_marked(found["title"]),
         labels=_labels(found),
         branch=found["head"]["ref"],
         head=found["head"]["sha"],
@@ -156,10 +154,6 @@ def pushes(subject: Subject, found: Any, activity: list[Any]) -> list[Event]:
     return events
 
 
-def ends_draft(old_title: str, new_title: str) -> bool:
-    return old_title.startswith(DRAFT_MARK) and not new_title.startswith(DRAFT_MARK)
-
-
 def _reaches(activity: list[Any], commit: str) -> bool:
     return any(each["after"] == commit for each in activity)
 
@@ -180,7 +174,7 @@ def _meaning(subject: Subject, entry: Any) -> tuple[str, str] | None:
             return "review_requested", entry["requested_reviewer"]["login"]
         case "ready_for_review", "pull":
             return "ready", ""
-        case "renamed", "pull" if ends_draft(entry["rename"]["from"], entry["rename"]["to"]):
+        case "renamed", "pull" if drafts.ends(entry["rename"]["from"], entry["rename"]["to"]):
             return "ready", ""
         case change, _ if change in _AS_NAMED:
             return change, ""

@@ -5,6 +5,7 @@ import time
 import uuid
 from typing import Any
 
+from forgehand.forges import drafts
 from forgehand.forges.times import seconds
 from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
 from forgehand.subjects import Subject
@@ -42,9 +43,9 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
     change = _CHANGES.get(event, {}).get(action)
     if not change:
         return Ignored("no workflow can act on this event")
-    if action == "edited" and "title" not in payload.get("changes", {}):
-        return Ignored("this edit does not end a draft")
     about = payload.get("issue") or payload["pull_request"]
+    if action == "edited" and not drafts.ended_by(payload, about["title"]):
+        return Ignored("this edit does not end a draft")
     is_pull = "issue" not in payload or bool(about.get("pull_request"))
     subject = Subject(
         connector, str(payload["repository"]["full_name"]), "pull" if is_pull else "issue", int(about["number"])
