@@ -48,7 +48,9 @@ export async function cognito({ issuer, client, hosted }: Provider): Promise<Way
     token: () => navigator.locks.request("forgehand-token", token),
     signIn: () => users.signinRedirect({ state: location.hash }),
     async signOut() {
-      await users.revokeTokens(["refresh_token"]).finally(() => users.removeUser());
+      // This browser forgets the session even if Cognito cannot be told.
+      await users.revokeTokens(["refresh_token"]).catch(console.warn);
+      await users.removeUser();
       location.assign(`${hosted}/logout?${new URLSearchParams({ client_id: client, logout_uri: home })}`);
     },
   };
