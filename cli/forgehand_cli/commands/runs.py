@@ -62,12 +62,13 @@ def show(
     if not follow:
         return
     remote.new_batches()
-    for run, entries, batches in remote.follow():
+    for run, news, batches in remote.follow():
         for batch in [] if as_json else batches:
             printing.print_lines(batch)
-        for entry in entries:
+        for entry in news:
             print_entry(entry)
-        if run["ended_at"]:
+        entries += news
+        if (run["attempt"], f"run.{run['status']}") in ((entry["attempt"], entry["name"]) for entry in entries):
             return
 
 

@@ -29,7 +29,8 @@ def _hear_out(remote: RemoteRun, job: str) -> None:
         for entry in entries:
             if entry["name"] == "job.finished" and entry["data"]["job"] == job:
                 if (status := entry["data"]["status"]) != "done":
-                    say(plain(f"The agent could not answer ({status}). {entry['text']}", "red"))
+                    say(plain(f"The agent could not answer ({status}).", "red"))
+                say(plain(entry["text"], "yellow"))
                 return
         if run["ended_at"]:
             raise Problem(f"The run has ended: its status is {run['status']}.")

@@ -12,7 +12,7 @@ def finish(instance: Instance, run: Run, job_id: str, result: Result) -> None:
     """The job leaves the queue only once the run can learn of its result."""
     storage.write_result(instance, run, job_id, result)
     data = {"job": job_id, "status": result.status, "head": result.head}
-    instance.timeline.milestone(run, "job.finished", job_id, result.problem, wakes=True, **data)
+    instance.timeline.milestone(run, "job.finished", job_id, _remarks(result), wakes=True, **data)
     drop(instance, run, job_id)
     waits.wake(instance, run.id)
 
@@ -25,3 +25,14 @@ def drop(instance: Instance, run: Run, job_id: str) -> None:
             slot.set(jobs=[j for j in slot.jobs if j != job_id], finished=[*slot.finished[-19:], job_id], losses=0)
 
     change_slot(instance, run.id, remove)
+
+
+def _remarks(result: Result) -> str:
+    """For the timeline, which is the only report of a job that was interrupted or was a person's message."""
+    remarks = [
+        result.problem,
+        *(f"`{ran.command}` fails." for ran in result.ran if not ran.passed),
+        *(f"A test was weakened: {test}" for test in result.weakened_tests),
+        "Changes to CI definitions were kept out of the push." if result.refused_patch else "",
+    ]
+    return "\n".join(filter(None, remarks))

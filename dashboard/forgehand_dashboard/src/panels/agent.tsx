@@ -63,9 +63,7 @@ export function Panel(props: PanelProps) {
   return (
     <Card title="Agent" tools={live && <span class="badge working">{answering ? "Answering" : "Live"}</span>}>
       <Await loaded={feed}>{transcript}</Await>
-      {run.takeover && last && last.data.status !== "done" && (
-        <Refusal error={new Error(`The agent could not answer (${last.data.status}). ${last.text}`)} />
-      )}
+      {run.takeover && last && <Trouble result={last} />}
       {run.takeover?.holder === session.user && <Chat {...props} />}
     </Card>
   );
@@ -119,6 +117,11 @@ function summaryOf(lines: Line[]): [label: string, gist: string] {
   const gists = calls.slice(0, 8).map(({ tool, text }) => [tool, /: "(.{0,120}?)",?$/m.exec(text)?.[1] ?? ""]);
   if (calls.length === 1) return [gists[0][0], gists[0][1]];
   return [`${calls.length} tool calls`, gists.map((gist) => gist.join(" ").trim()).join(" · ")];
+}
+
+function Trouble({ result: { data, text } }: { result: Entry }) {
+  const words = data.status === "done" ? text : `The agent could not answer (${data.status}). ${text}`;
+  return words ? <Refusal error={new Error(words)} /> : null;
 }
 
 function Chat({ run, refresh }: PanelProps) {
