@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from forgehand.errors import Problem
+from forgehand.errors import Problem, Transient
 from forgehand_cli import commands
 
 cli = typer.Typer(
@@ -19,5 +19,5 @@ for module in pkgutil.iter_modules(commands.__path__):
 def app() -> None:
     try:
         cli()
-    except Problem as problem:
+    except (Problem, Transient) as problem:
         sys.exit(str(problem))

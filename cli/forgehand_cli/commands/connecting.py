@@ -1,15 +1,17 @@
 """`init` and `setup-repo`."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from forgehand.errors import Problem, Transient
+from forgehand.errors import Problem
 
 Config = Annotated[Path, typer.Option(help="The settings file.")]
+_DEFAULT = Path("forgehand.yml")
 
 
 def register(app: typer.Typer) -> None:
@@ -18,7 +20,7 @@ def register(app: typer.Typer) -> None:
 
 
 def init(
-    config: Config = Path("forgehand.yml"),
+    config: Config = _DEFAULT,
     provider: Annotated[str | None, typer.Option(help="github, gitlab, gitea or forgejo.")] = None,
     url: Annotated[str | None, typer.Option(help="The forge's address.")] = None,
     repository: Annotated[list[str] | None, typer.Option(help="A repository or a pattern. Repeat it for more.")] = None,
@@ -40,17 +42,18 @@ def init(
     typer.echo(f"\nWrote {config}, and its secrets to {variables.path}, which git ignores. Next:\n")
     if missing:
         typer.echo(f"  # Fill in {', '.join(missing)} in {variables.path}")
-    typer.echo(f"  source {variables.path}\n  forgehand deploy\n  forgehand setup-repo")
+    option = "" if config == _DEFAULT else f" --config {shlex.quote(str(config))}"
+    typer.echo(
+        f"  source {shlex.quote(str(variables.path))}\n  forgehand deploy{option}\n  forgehand setup-repo{option}"
+    )
 
 
 def setup_repo(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[REPO]...", help="Repositories, organisations or patterns; all that are served if none."
-        ),
+        typer.Argument(metavar="REPO", help="Repositories, organisations or patterns; all that are served if none."),
     ] = None,
-    config: Config = Path("forgehand.yml"),
+    config: Config = _DEFAULT,
     connector: Annotated[str | None, typer.Option(help="Which connector, if there are several.")] = None,
     url: Annotated[str | None, typer.Option(help="Where the forge reaches the instance, such as a tunnel.")] = None,
     context: Annotated[bool, typer.Option("--context", help="Also create and connect context repositories.")] = False,
@@ -80,10 +83,7 @@ def setup_repo(
     address = webhook_address(settings, name, url)
     read_secret = secrets.reader(settings, os.environ, None if is_local(address) else Account(settings.name))
     access = Access(name, settings.connectors[name], token, partial(read_secret, connector_bundle(name)))
-    try:
-        repositories = finding.repositories(access, names or access.connector.repositories)
-    except Transient as failure:
-        raise Problem(str(failure)) from None
+    repositories = finding.repositories(access, names or access.connector.repositories)
     progress = connect_all(
         Wanted(access, address, approval_labels(catalog), new_secret), repositories, context, dry_run
     )
