@@ -27,8 +27,8 @@ class Setup:
 
     def __init__(self, access: Access) -> None:
         self._provider = access.connector.provider
-        needs = "an administrator of the repository, with write access to repository, issue and organization"
-        self._http = access.http(f"{access.connector.url}/api/v1", f"{needs}, and read access to user")
+        needs = "an administrator of the repository, with write access to repository, issue, organization and user"
+        self._http = access.http(f"{access.connector.url}/api/v1", needs)
 
     def _all(self, path: str) -> list[Any]:
         # Some of these lists have no Link header.
