@@ -1,6 +1,7 @@
 """`init` and `setup-repo`, from no settings at all to a signed webhook and an actor who can push."""
 
 import html
+import json
 import re
 import shlex
 import webbrowser
@@ -258,3 +259,13 @@ def test_init_asks_again_keeps_secrets_out_of_git_and_overwrites_nothing(shell, 
     assert list(shell.variables.values()) == [secret]
     shell(f"init --config third.yml --provider gitea --url https://a:b@x.invalid {options}", fails="the address alone")
     assert not (tmp_path / "third.yml").exists()
+
+
+@pytest.mark.parametrize("host", ["gitlab"], indirect=True)
+def test_webhooks_go_to_the_stack_in_this_folder_if_the_forge_can_reach_it(host, shell, started, receiver, tmp_path):
+    host.add(f"{host.owner}/api")
+    (tmp_path / ".forgehand").mkdir()
+    (tmp_path / ".forgehand/instance.json").write_text(json.dumps({"url": receiver.url, "token": "t"}))
+    assert f"send webhooks to {receiver.url}/webhooks/main\n" in shell("setup-repo --dry-run")
+    shell("init --config far.yml --provider gitlab --url far.invalid --repository a --actor smithy --model bedrock")
+    shell("setup-repo --config far.yml", fails="cannot reach the stack on this machine")
