@@ -8,7 +8,7 @@ briefings: [guidance, knowledge]
 starts_when: schedule
 
 steps:
-  ReadProject: {action: project.read, wake_worker: true}
+  ReadProject: {action: project.read, wake_worker: true, outcomes: {turned_off: TurnedOff}}
   CheckoutSource: {survey: source}
   BootstrapProject: {survey: stack}
   LoadContext: {survey: context}
@@ -46,3 +46,4 @@ steps:
   NothingToWrite: {end: done, status: No finding qualified for a ticket.}
   NoConsensus: {end: done, status: "The roles reached no consensus, so no ticket was written."}
   BacklogFull: {end: done, status: "Untouched tickets already fill max_tickets, so the project was not analysed."}
+  TurnedOff: {end: cancelled, status: The repository turns this workflow off in .smithy/config.yml.}

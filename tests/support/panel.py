@@ -13,7 +13,7 @@ def finding(title, *paths, **more):
 
 
 def role_of(request):
-    return re.search(r"You are the (Architect|Developer|Product Owner|Security|Historian)", request.text)[1]
+    return re.search(r"You are the (Architect|Developer|Product Owner|Security)", request.text)[1]
 
 
 def round_of(request):

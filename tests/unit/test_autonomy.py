@@ -110,10 +110,16 @@ def test_twins_do_not_split_the_vote_and_pass_on_their_secrecy():
     assert (first.id, first.proposers, first.security) == ("a", ["for-a", "for-d", "for-e"], True)
 
 
+def test_the_twin_of_a_repeat_goes_with_it():
+    tally = count(candidates("abc"), [ballots("abc", "bac", b={"same_as": "a", "repeats": 7})], {})
+    assert [finding.id for finding in tally.agreed] == ["c"]
+
+
 @pytest.mark.parametrize(
     ("title", "fate", "blocked"),
     [
         ("ADDING a retry for failed uploads.", "dismissed", True),
+        ("Retrying failed uploads: add it", "accepted", True),
         ("Add automatic retries to failed uploads", "untouched", True),
         ("Add retries to failed downloads", "dismissed", False),
         ("Add retries to failed uploads", "done", False),
@@ -125,9 +131,10 @@ def test_what_is_open_or_dismissed_is_not_pooled(title, fate, blocked):
     assert bool(pool({"developer": [finding]}, {"a.py": "a.py"}, [earlier]).dropped) == blocked
 
 
-def test_triage_goes_by_the_project_and_by_what_people_accepted(load):
-    own = {"roles/autonomous/Data Steward.md": "---\r\nNeeds: History\r\n---\r\nYou guard the data."}
-    roles = roles_in(load().prompts | own)
+def test_triage_goes_by_the_project_and_by_what_people_accepted(load, tmp_path):
+    (folder := tmp_path / "own/roles/autonomous").mkdir(parents=True)
+    (folder / "Data Steward.md").write_bytes(b"\xef\xbb\xbf---\r\nNeeds: History\r\n---\r\nYou guard the data.")
+    roles = roles_in(load(PROJECT + "workflow: {folder: own}").prompts)
 
     def seated(signals, runs=1, **standings):
         return {seat.role for seat in triage(roles, ["auto"], signals, standings, runs) if seat.seated}

@@ -8,19 +8,22 @@ from forgehand.errors import Problem
 from forgehand.steps.visit import Visit
 
 
-@action()
-def read(visit: Visit) -> None:
+@action("done", "turned_off")
+def read(visit: Visit) -> str | None:
     """Keeps the documents `repository` and `project`."""
     settings, name = visit.instance.settings, visit.run.memo.get("project")
     if name not in settings.projects:
         raise Problem("This run belongs to no project. Add its repository to `projects` in forgehand.yml.")
     repository.read.act(visit)
+    if (choice := visit.settings.workflows.get(visit.run.workflow)) and not choice.enabled:
+        return "turned_off"
     connector, tracker = settings.projects[name].tracker(settings.connectors)
     if not visit.instance.forge(connector, visit.run.actor).repository(tracker).private and visit.repository.private:
         raise Problem(f"{visit.repository.name} is private, and tickets in {tracker} are public. Choose another.")
     facts = {"name": name, "tracker": [connector, tracker]}
     visit.keep("project", settings.projects[name].autonomous.model_dump() | facts)
     visit.set(title=f"What {name} needs most" + (" (dry run)" if visit.run.memo["dry_run"] else ""))
+    return None
 
 
 @action()

@@ -46,8 +46,8 @@ def count(pool: Pool, rounds: list[Ballots], rates: Mapping[str, float]) -> Tall
     """`rates` are the roles' acceptance rates, which settle a tie."""
     tally = Tally.model_validate(pool.model_dump())
     for ballots in rounds:
-        _heed_remarks(tally, ballots)
         merged = _merge_twins(tally, ballots)
+        _heed_remarks(tally, ballots, merged)
         left = {candidate.id for candidate in tally.candidates}
         tally.rounds.append({role: _counted(votes, merged, left) for role, votes in ballots.items()})
     if not tally.candidates:
@@ -62,10 +62,10 @@ def priority(confidence: float, agreement: float) -> Priority:
     return "high" if score >= 8 else "medium" if score >= 6 else "low"
 
 
-def _heed_remarks(tally: Tally, ballots: Ballots) -> None:
+def _heed_remarks(tally: Tally, ballots: Ballots, merged: Mapping[str, str]) -> None:
     """One role's word is enough: a lost finding costs less than a repeated or a leaked one."""
     for candidate in tally.candidates:
-        votes = [vote for ballot in ballots.values() for vote in ballot if vote.id == candidate.id]
+        votes = [vote for ballot in ballots.values() for vote in ballot if merged.get(vote.id, vote.id) == candidate.id]
         candidate.security |= any(vote.security for vote in votes)
         if ticket := next((vote.repeats for vote in votes if vote.repeats), None):
             tally.drop(candidate, "repeats", ticket)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = frozenset(re.findall(r"\w+", "an and are be by for from in is it its of on should that the this to with"))
-_ENDING = re.compile(r"(?<=\w{3})(ing|ie[sd]|e[sd]?|[sy])$")
+_ENDING = re.compile(r"(?<=\w{3})(y?ing|ie[sd]|e[sd]?|[sy])$")
 _ALIKE = 0.7
 
 
@@ -17,7 +17,11 @@ class Described(Protocol):
 def fingerprint(title: str) -> frozenset[str]:
     """Survives a change of case, punctuation, word order, filler words and endings."""
     words = _WORD.findall(re.sub(r"\b[Aa] (?=\w)", "", title).casefold())
-    return frozenset(_ENDING.sub("", word) for word in words if word not in _FILLER) or frozenset([title])
+    return frozenset(_stem(word) for word in words if word not in _FILLER) or frozenset([title])
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"([a-z])\1$", r"\1", _ENDING.sub("", word))
 
 
 def alike(one: Described, other: Described) -> bool:

@@ -1,0 +1,95 @@
+"""The pipeline's steps in this process, on moto and a real Gitea, for what a whole run cannot be made to meet."""
+
+import pytest
+
+from forgehand.actions import project, tickets
+from forgehand.autonomy.backlog import Backlog
+from forgehand.autonomy.candidates import Candidate, Pool
+from forgehand.autonomy.consensus import Vote, count
+from forgehand.errors import Problem, Transient
+from forgehand.runs.state import State
+from forgehand.steps.visit import Visit
+from forgehand.subjects import Subject
+from forgehand.workflows.loading import load_catalog
+from forgehand_cli.demo.stage import scripted, write_settings
+
+NAMES = ("retried", "raced", "private", "off")
+TITLES = ["Split the parser", "Cache the rates"]
+
+
+@pytest.fixture(scope="module")
+def catalog(gitea, tmp_path_factory):
+    projects = {name: {"repository": f"tickets/{name}"} for name in NAMES}
+    projects["private"]["autonomous"] = {"ticket_repository": "tickets/raced"}
+    for name in NAMES:
+        files = {".smithy/config.yml": f"workflows: {{autonomous: {name != 'off'}}}"}
+        gitea.create_repository(f"tickets/{name}", files, ["smithy"])
+    gitea.call("PATCH", "/repos/tickets/private", {"private": True})
+    settings = {"model": scripted("http://127.0.0.1:9"), "projects": projects}
+    return load_catalog(write_settings(gitea, tmp_path_factory.mktemp("tickets"), settings)[0])
+
+
+@pytest.fixture
+def visit_to(instance, new_run, gitea, monkeypatch):
+    monkeypatch.setenv("FORGEHAND_DASHBOARD", "http://127.0.0.1")
+    monkeypatch.setattr(instance, "secret", lambda *_: gitea.token("smithy"))
+
+    def visit(name, number=1):
+        subject, memo = Subject("main", f"tickets/{name}"), {"project": name, "dry_run": False}
+        run = new_run(number, workflow="autonomous", subject=subject, step="WriteTickets", memo=memo)
+        return Visit(instance, run, State.of(run), [], first_try=False)
+
+    return visit
+
+
+def agreed(visit):
+    project.read.act(visit)
+    about = {"reasoning": "Because.", "confidence": 9, "proposers": ["developer"]}
+    pool = Pool(candidates=[Candidate(id=f"c{n}", title=title, **about) for n, title in enumerate(TITLES)])
+    votes = [Vote(id=candidate.id, confidence=9, reason="") for candidate in pool.candidates]
+    visit.keep("pool", pool.model_dump())
+    visit.keep("tally", count(pool, [{"developer": votes}], {}).model_dump())
+    return visit
+
+
+def titles(gitea, name):
+    return sorted(issue["title"] for issue in gitea.call("GET", f"/repos/tickets/{name}/issues"))
+
+
+def test_a_ticket_whose_answer_was_lost_is_not_opened_twice(visit_to, gitea, monkeypatch):
+    visit = agreed(visit_to("retried"))
+    open_issue = visit.forge.open_issue
+
+    def lose_the_answer(*arguments):
+        open_issue(*arguments)
+        raise Transient("The connection broke")
+
+    monkeypatch.setattr(visit.forge, "open_issue", lose_the_answer)
+    for _ in TITLES:
+        with pytest.raises(Transient):
+            tickets.write.act(visit_to("retried"))
+    tickets.write.act(visit_to("retried"))
+
+    assert titles(gitea, "retried") == sorted(TITLES)
+    remembered = Backlog(visit.instance, visit.run, visit.run.subject).review()
+    assert [ticket.proposers for ticket in remembered] == [["developer"]] * 2
+
+
+def test_two_runs_at_once_write_each_ticket_once(visit_to, gitea):
+    first, second = (agreed(visit_to("raced", number)) for number in (1, 2))
+    with Backlog(first.instance, first.run, first.run.subject).alone(), pytest.raises(Transient):
+        tickets.write.act(second)
+
+    tickets.write.act(first)
+    tickets.write.act(second)
+
+    assert titles(gitea, "raced") == sorted(TITLES)
+
+
+def test_a_private_repository_gets_no_public_tickets(visit_to):
+    with pytest.raises(Problem, match="is private"):
+        project.read.act(visit_to("private"))
+
+
+def test_a_repository_may_turn_the_pipeline_off(visit_to):
+    assert project.read.act(visit_to("off")) == "turned_off"
