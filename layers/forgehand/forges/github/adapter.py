@@ -54,7 +54,8 @@ class GitHub:
             url=found["html_url"],
             clone_url=f"{self._url}/{found['full_name']}.git",
             default_branch=found["default_branch"],
-            private=found["private"],
+            private=found["private"] and found.get("visibility") != "internal",
+            internal=found.get("visibility") == "internal",
             # The size is 0 for a while after the first push, too.
             empty=not found["size"] and not self.branch_head(name, found["default_branch"]),
         )
