@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
+from forgehand.forges.http import ForgeUnavailable
 from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
 from forgehand.runs import executions, takeover, waits
@@ -52,6 +53,10 @@ def handle(instance: Instance, call: Call) -> State | None:
         after = state.but(outcome=PAUSE)
     except Problem as problem:
         after = _fail(instance, state, str(problem))
+    except ForgeUnavailable as passing:
+        # The machine tries again for over an hour, and meanwhile nothing can be said on the forge.
+        instance.timeline.milestone(instance.runs.get(state.run), "forge.unavailable", state.visit, str(passing))
+        raise
     if call.token and isinstance(after, Waiting):
         seen = mailbox[-1].seq if mailbox else state.cursor
         waits.park(instance, waits.Wait(token=call.token, state=state.but(outcome=ENTER), seen=seen, until=after.until))
