@@ -13,7 +13,7 @@ _AXE = "axe-core@4.14.1"
 @pytest.fixture(scope="module")
 def browser():
     """For a module at a time: while Playwright runs, no other test can start an event loop in this thread."""
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), env=children.environment())
 

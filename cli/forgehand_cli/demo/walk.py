@@ -1,6 +1,7 @@
 """Plays the maintainer: assigns an issue, comments on the plan, approves it and reads the pull request."""
 
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -49,6 +50,7 @@ def walked_demo(config: Path | None, no_sandbox: bool) -> Iterator[Stage]:
             soft_wrap=True,
         )
         console.print(f"Dashboard: {stage.stack.dashboard}", soft_wrap=True)
+        console.print(f"Terminal:  FORGEHAND_DIR={stage.stack.folder} {sys.argv[0]} runs", soft_wrap=True)
         yield stage
 
 
