@@ -203,6 +203,17 @@ def test_an_issue_closed_as_not_planned_is_rejected_and_one_that_moved_is_gone(f
         forge.history(issue, 0)
 
 
+def test_only_links_to_uploads_are_attachments(forge, person, repo):
+    url = person.url
+    others = [
+        f"{url}/other/secret/files/1/a.txt",
+        f"{url}/user-attachments/files/%2e%2e/../api/v3/user",
+        f"{url}/{repo.name}",
+    ]
+    body = f"See {url}/{repo.name}/files/7/the%20log.txt, and {' '.join(others)}"
+    assert [each.name for each in forge.attachments(person.open_issue("Files", body), [], body)] == ["the log.txt"]
+
+
 def test_a_push_to_a_fork_is_noticed_and_the_fork_is_not_taken_for_our_branch(forge, person, repo):
     pull = draft(forge, repo)
     repo.issues[1].pull["fork"] = {"id": 1, "full_name": "stranger/app"}

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 from urllib.parse import quote, unquote
@@ -60,7 +61,10 @@ class App:
                     yield from page["items"]
 
     def redeliver(self) -> int:
-        return redelivery.redeliver(self.as_app)
+        # An App need not have a webhook of its own.
+        with suppress(NotFound):
+            return redelivery.redeliver(self.as_app)
+        return 0
 
     def _active_installations(self) -> Iterator[Any]:
         return (each for each in self.as_app.items("/app/installations", per_page=PAGE) if not each["suspended_at"])

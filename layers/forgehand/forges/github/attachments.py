@@ -18,10 +18,10 @@ def attachments(http: Http, url: str, subject: Subject, comments: list[Comment],
     """In a private repository an image opens only by the signed address that the rendered text has."""
     found: dict[str, Attachment] = {}
     for text, path in [(body, issue_path(subject)), *((comment.text, _path(comment)) for comment in comments)]:
-        if not (links := _links(url, text)):
+        if not (links := _links(url, subject.repository, text)):
             continue
         rendered = http.request("GET", path, accept=_RENDERED).json().get("body_html") or ""
-        signed = [link for link in _links(url, html.unescape(rendered)) if "?" in link]
+        signed = [link for link in _links(url, subject.repository, html.unescape(rendered)) if "?" in link]
         for link in links:
             name = urlsplit(link).path.rpartition("/")[2]
             alt = re.search(rf"!\[([^\]\n]{{1,200}})\]\({re.escape(link)}\)", text)
@@ -30,18 +30,18 @@ def attachments(http: Http, url: str, subject: Subject, comments: list[Comment],
     return list(found.values())
 
 
-def _links(url: str, text: str) -> list[str]:
+def _links(url: str, repository: str, text: str) -> list[str]:
     """Only addresses of uploads: a token goes to the forge's own host, and must open nothing else there."""
     site, host = re.escape(url), re.escape(urlsplit(url).netloc)
     places = [
         rf"{site}/user-attachments/(?:assets|files)/",
-        rf"{site}/[\w.-]+/[\w.-]+/(?:assets|files)/\d+/",
+        rf"{site}/{re.escape(repository)}/(?:assets|files)/\d+/",
         rf"{site}/storage/user/\d+/files/",
         rf"https://media\.{host}/user/\d+/files/",
         r"https://(?:private-)?user-images\.githubusercontent\.com/\d+/",
     ]
     links = (link.rstrip(".,;:") for link in re.findall(rf"(?:{'|'.join(places)}){_REST}", text))
-    return [link for link in links if not re.search(r"[/\\]\.", unquote(urlsplit(link).path))]
+    return [link for link in links if not re.search(r"[/\\]\.\.?(?:[/\\]|$)", unquote(urlsplit(link).path))]
 
 
 def _path(comment: Comment) -> str:
