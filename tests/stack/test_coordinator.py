@@ -1,8 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
 from forgehand_cli.demo.model import answer, use
 from forgehand_cli.demo.stage import ACTORS
 from tests.support.agent import IMPLEMENT, PLAN, bash
+from tests.support.browser import assert_accessible, open_run
 from tests.support.repository import Thread
 from tests.support.stories import REVISE_SPLIT, SPLIT, checklist, part, said
 
@@ -58,7 +60,7 @@ def merge(issue):
     issue.pull().merge()
 
 
-def test_a_diamond_over_three_repositories_goes_through_a_cancel_and_a_restart_to_the_end(new_repository, stage):
+def test_a_diamond_over_three_repositories_goes_through_a_cancel_and_a_restart_to_the_end(new_repository, stage, page):
     api = new_repository(NO_PLAN_GATE, "shop", "api")
     web = new_repository(NO_PLAN_GATE, "shop", "web")
     sdk = new_repository({"client.py": "NAME = 'seen in the sdk'\n"}, "far", "sdk")
@@ -88,7 +90,8 @@ def test_a_diamond_over_three_repositories_goes_through_a_cancel_and_a_restart_t
     assert "```mermaid" in split and split.count("--> n") == 4
     assert "### 4. Build the guide\n\nIn **shop/web**, after 2, 3." in split
 
-    story.reaches("approval")
+    open_run(page, story.reaches("approval"))
+    expect(page.get_by_role("region", name="Split, revision 2").get_by_role("listitem")).to_have_count(4)
     story.label("Plan Approved", "colleague")
     story.hears("cannot see that colleague can write to far/sdk.", "coordinator")
     story.reaches("approval")
@@ -108,6 +111,11 @@ def test_a_diamond_over_three_repositories_goes_through_a_cancel_and_a_restart_t
 
     parts["client"].assign()
     assert "These keep waiting for it: [Build the guide]" in story.hears("was cancelled, so", "coordinator")
+    graph = page.get_by_role("region", name="Parts")
+    expect(graph.get_by_role("listitem").filter(has_text="far/sdk")).to_contain_text("Cancelled")
+    expect(graph.locator("path")).to_have_count(4)
+    assert_accessible(page)
+    page.goto("about:blank")
     story.assign()
     story.reaches(status="cancelled")
     merge(parts["page"])

@@ -7,6 +7,7 @@ options: {second_approver: the security team}
 
 steps:
   plan: {model: claude-sonnet-4-5, budget_usd: 3}
+  approval: {optional: false}
   sign_off:
     after: approval
     gate: security
