@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import time
 import zipfile
@@ -54,6 +55,17 @@ OWN = {
           denied: {end: cancelled}
           broken: {end: done, status: The function broke.}
           no_verdict: {end: done, status: No verdict.}
+    """,
+    "greeting.yml": """
+        name: greeting
+        actor: smithy
+        starts_when: [issue.commented, ci.changed]
+        repositories: open/*
+        matching: [/hello*, main]
+        started_by: anyone
+        steps:
+          greet: {action: comment.post, options: {text: "{{ 'Hello there.' if run.subject.number }}"}}
+          greeted: {end: done}
     """,
     "pushes.yml": yaml.safe_dump(
         {
@@ -177,6 +189,35 @@ def test_a_push_starts_a_step_with_its_own_tools_and_mcp_server(new_repository):
     assert "Team Blue" in repository.agent.requests[-1].results[0]
 
 
+def test_a_stranger_or_a_check_starts_a_run_whose_milestones_reach_a_teams_own_rule(new_repository, stage):
+    queues, events = (stage.stack.emulator.client(service) for service in ("sqs", "events"))
+    queue = queues.create_queue(QueueName="team")["QueueUrl"]
+    arn = queues.get_queue_attributes(QueueUrl=queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
+    grant = {"Effect": "Allow", "Principal": {"Service": "events.amazonaws.com"}, "Action": "sqs:SendMessage"}
+    policy = {"Version": "2012-10-17", "Statement": [grant | {"Resource": arn}]}
+    queues.set_queue_attributes(QueueUrl=queue, Attributes={"Policy": json.dumps(policy)})
+    pattern = {"source": ["forgehand"], "detail-type": ["milestone"], "detail": {"name": ["run.done"]}}
+    events.put_rule(Name="team", EventBusName="forgehand", EventPattern=json.dumps(pattern))
+    events.put_targets(Rule="team", EventBusName="forgehand", Targets=[{"Id": "queue", "Arn": arn}])
+    repository = new_repository(owner="open")
+    quiet, issue = repository.issue(assignee=None), repository.issue(assignee=None)
+    quiet.comment("I only said /hello in passing.", STRANGER)
+    issue.comment("/Hello all", STRANGER)
+    issue.hears("Hello there.")
+
+    [message] = repository.until(lambda: queues.receive_message(QueueUrl=queue).get("Messages"), 15)
+    milestone = json.loads(message["Body"])["detail"]
+    documented = re.search(r'```json\n(\{"version": 1, "name".*?)```', (ROOT / "docs/workflows.md").read_text(), re.S)
+    assert milestone.keys() == json.loads(documented[1]).keys()
+    assert (milestone["workflow"], milestone["repository"], milestone["number"]) == ("greeting", repository.name, 2)
+
+    repository.status(repository.commit("main", "a", "1", new_branch="topic"), "failure")
+    for check in ("lint", "tests"):
+        repository.status(repository.head("main"), "failure", check)
+    Thread(repository, 0).reaches(status="done")
+    assert sorted(run["number"] for run in repository.runs()) == [0, 2]
+
+
 def test_a_deploy_strands_no_waiting_run_and_can_configure_the_coordinator(new_repository, stage, folder):
     gains, loses = new_repository(), new_repository({".smithy/config.yml": CAREFUL})
     gaining, losing = gains.planned(), loses.planned()
@@ -196,6 +237,11 @@ def test_a_deploy_strands_no_waiting_run_and_can_configure_the_coordinator(new_r
     coordinator = {"repositories": gains.name, "release_on": "ready"}
     changes = {"workflow": {"folder": str(changed)}, "coordinator": coordinator}
     config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | changes, sort_keys=False))
+    # The emulator would keep the old code for a sweeper that starts while it is updated.
+    events = stage.stack.emulator.client("events")
+    for rule in events.list_rules()["Rules"]:
+        if rule.get("ScheduleExpression"):
+            events.disable_rule(Name=rule["Name"])
     assembly = deploying.synthesize(config, load_catalog(config), stage.stack.url)
     deploying.deploy(stage.stack.emulator, assembly, stage.stack.settings.name)
 
