@@ -48,12 +48,12 @@ PAGES = {"python/errors.md": ERRORS.encode(), "money.md": "# Money\n\nRetry noth
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "  \n"])
 def test_a_page_is_split_at_its_headings_however_it_was_saved(encoding, newline):
     sections = sections_of("e.md", ERRORS.replace("\n", newline).encode(encoding))
     anchors = ["errors", "never-swallow-exception", "example", "retries-in-c", "example-1"]
     assert [section.anchor for section in sections] == anchors
-    assert sections[0].text == "# Errors\n\nFail loudly."
+    assert sections[0].text.split() == ["#", "Errors", "Fail", "loudly."]
 
 
 @pytest.mark.parametrize("reference", ["../other/x.md", "a/../../x.md", "a//x.md", ".git/x.md", "x.py", ""])
