@@ -34,12 +34,13 @@ def knowledge_for(visit: Visit, workplace: str) -> Repository | Unusable | None:
 
 
 def report(visit: Visit, unusable: Unusable) -> None:
-    """Once an attempt. Of a repository that nobody named, only the timeline speaks."""
-    if visit.run.memo.get("context_reported"):
+    """Once for each cause. Of a repository that nobody named, only the timeline speaks."""
+    cause = f"context/{unusable.why}/{unusable.name[:300]}"
+    if visit.run.memo.get("context_reported") == cause:
         return
     voice = visit.voice
     text = voice.text(f"context.{unusable.why}", repository=unusable.name)
     if visit.settings.context.repository and visit.run.conversation.number:
-        voice.post(visit.run.conversation, "context", text)
+        voice.post(visit.run.conversation, cause, text)
     visit.milestone("context.unusable", text, why=unusable.why)
-    visit.remember(context_reported=True)
+    visit.remember(context_reported=cause)
