@@ -1,4 +1,4 @@
-"""The demo's repository and issue, and what the scripted model answers there."""
+"""The demo's repositories and issue, and what the scripted model answers there."""
 
 from forgehand_cli.demo.model import Reply, Request, answer, say, use
 
@@ -25,6 +25,17 @@ class Shown(unittest.TestCase):
 """,
 }
 
+CONTEXT = f"{REPOSITORY}-context"
+KNOWLEDGE = {
+    "README.md": "# What we know about prices\n\nSmithy plans by these pages, and the Architect reviews by them.\n",
+    "money.md": """# Money
+
+## Test zero and both signs
+
+Code that handles an amount is tested with a positive one, a negative one and zero. We once sent invoices for `-$0.00`.
+""",
+}
+
 _PLAN = """### Cause
 
 `shown` in `prices.py` puts the dollar sign before the formatted number, and so before its minus.
@@ -48,6 +59,19 @@ _TESTS = f"""{FILES["test_prices.py"]}
         self.assertEqual(shown(-5), "-$0.05")
 """
 
+_FINDING = {
+    "path": "test_prices.py",
+    "line": 12,
+    "severity": "medium",
+    "text": "Nothing tests zero, so a slip from `<` to `<=` would print `-$0.00` unnoticed. Add `shown(0)`.",
+    "guideline": "money.md#test-zero-and-both-signs",
+}
+
+_ZERO = f"""{_TESTS}
+    def test_zero(self):
+        self.assertEqual(shown(0), "$0.00")
+"""
+
 
 def script(request: Request) -> Reply:
     turn = _turn(request)
@@ -67,6 +91,18 @@ def _turn(request: Request) -> list[Reply]:
             use("Write", file_path="test_prices.py", content=_TESTS),
             use("Bash", command="git commit -am 'Put the minus before the dollar sign'"),
             answer(summary="`shown` now puts the minus first and works in whole cents. A new test covers refunds."),
+        ]
+    if "Review these changes" in request.prompt and "test_refunds" in request.prompt:
+        return [
+            use("mcp__knowledge__search", query="testing amounts"),
+            answer(summary="The fix is right, and rids `shown` of a float. One case is untested.", comments=[_FINDING]),
+        ]
+    if "There are new comments" in request.prompt and str(_FINDING["text"]) in request.prompt:
+        return [
+            use("Read", file_path="test_prices.py"),
+            use("Write", file_path="test_prices.py", content=_ZERO),
+            use("Bash", command="git commit -am 'Test an amount of zero'"),
+            answer(summary="Added a test that zero is shown as `$0.00`."),
         ]
     excuse = "The demo's model is a script that knows one issue. Run `forgehand demo --config FILE` for a real one."
     return [answer(**dict.fromkeys(request.tools["StructuredOutput"].get("required", []), excuse))]

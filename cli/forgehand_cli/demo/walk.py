@@ -1,4 +1,4 @@
-"""Plays the maintainer: assigns an issue, comments on the plan, approves it and reads the pull request."""
+"""Plays the maintainer: assigns an issue, comments on the plan, approves it and has the pull request reviewed."""
 
 import os
 import sys
@@ -26,6 +26,7 @@ from forgehand_cli.demo.stage import SCRIPTED_KEY, Stage, running_stage, scripte
 
 console = Console(highlight=False)
 _ISSUE = f"/repos/{sample.REPOSITORY}/issues/1"
+_PULL = f"/repos/{sample.REPOSITORY}/pulls/2"
 _PATIENCE_SECONDS = 1200
 
 
@@ -44,7 +45,9 @@ def walked_demo(config: Path | None, no_sandbox: bool) -> Iterator[Stage]:
         with _step("Deploying the stack to the AWS emulator"):
             stage = parts.enter_context(running_stage(gitea, folder, {"model": model}, variables, no_sandbox))
             stage.serve(sample.REPOSITORY, sample.FILES)
+            stage.serve(sample.CONTEXT, sample.KNOWLEDGE)
         _walk(stage)
+        _review(stage)
         console.print(
             f"\nGitea:     {gitea.url}/{sample.REPOSITORY}/pulls/2 (sign in as {ADMIN}, password {gitea.password})",
             soft_wrap=True,
@@ -74,26 +77,53 @@ def _walk(stage: Stage) -> None:
     with _step(f"Assigning “{sample.TITLE}” to smithy, who plans"):
         issue = {"title": sample.TITLE, "body": sample.BODY, "assignees": ["smithy"]}
         call("POST", f"/repos/{sample.REPOSITORY}/issues", issue)
-        _await(stage, lambda _: plans())
+        _await(stage, plans)
     with _step(f"Commenting “{sample.FEEDBACK}”"):
         call("POST", f"{_ISSUE}/comments", {"body": sample.FEEDBACK})
-        _await(stage, lambda _: plans()[1:])
+        _await(stage, lambda: plans()[1:])
     console.print(Panel(Markdown(plans()[-1]), width=100))
     with _step("Adding the label Plan Approved, upon which smithy implements"):
         call("POST", f"{_ISSUE}/labels", {"labels": ["Plan Approved"]})
-        _await(stage, lambda run: run["step"] == "watch")
-    pull = call("GET", f"/repos/{sample.REPOSITORY}/pulls/2")
+        _await(stage, lambda: _all_watch(stage))
+    pull = call("GET", _PULL)
     console.print(Panel(Markdown(f"## {pull['title']}\n\n{pull['body']}"), width=100))
 
 
-def _await(stage: Stage, is_there: Callable[[dict[str, Any]], object]) -> None:
-    def look() -> object:
-        runs = stage.api.get("/runs").raise_for_status().json()["runs"]
-        if failed := [run for run in runs if run["status"] == "failed"]:
-            raise Problem(f"The run failed: {failed[0]['stage']}")
-        return runs and is_there(runs[0])
+def _review(stage: Stage) -> None:
+    call = stage.gitea.call
 
-    wait_until(look, "the run", _PATIENCE_SECONDS, every=0.2)
+    def reviews() -> list[Any]:
+        return [r for r in call("GET", f"{_PULL}/reviews") if r["user"]["login"] == "architect" and r["body"]]
+
+    def answers() -> list[Any]:
+        return list(call("GET", f"/repos/{sample.REPOSITORY}/issues/2/comments"))
+
+    earlier = len(answers())
+    with _step(f"Asking the Architect to review it against {sample.CONTEXT}"):
+        call("POST", f"{_PULL}/requested_reviewers", {"reviewers": ["architect"]})
+        _await(stage, reviews)
+    review = reviews()[0]
+    inline = (c for c in call("GET", f"{_PULL}/reviews/{review['id']}/comments") if c["user"]["login"] == "architect")
+    remarks = [f"`{comment['path']}:{comment['position']}` {comment['body']}" for comment in inline]
+    console.print(Panel(Markdown("\n\n".join(["## The Architect's review", review["body"], *remarks])), width=100))
+    with _step("Waiting for smithy to answer the review"):
+        _await(stage, lambda: answers()[earlier:] and _all_watch(stage))
+    console.print(Panel(Markdown(answers()[-1]["body"]), width=100))
+
+
+def _runs(stage: Stage) -> list[dict[str, Any]]:
+    runs: list[dict[str, Any]] = stage.api.get("/runs").raise_for_status().json()["runs"]
+    if failed := [run for run in runs if run["status"] == "failed"]:
+        raise Problem(f"The run failed: {failed[0]['stage']}")
+    return runs
+
+
+def _all_watch(stage: Stage) -> bool:
+    return all(run["step"] == "watch" for run in _runs(stage))
+
+
+def _await(stage: Stage, is_there: Callable[[], object]) -> None:
+    wait_until(lambda: _runs(stage) and is_there(), "the run", _PATIENCE_SECONDS, every=0.2)
 
 
 @contextmanager
