@@ -46,6 +46,8 @@ class Edge(Construct):
             block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
             enforce_ssl=True,
             removal_policy=RemovalPolicy.DESTROY,
+            # A deployment leaves its files when the whole stack goes, and a bucket with files cannot be deleted.
+            auto_delete_objects=True,
         )
 
     def _distribution(self, bucket: s3.Bucket, gateway: Gateway, hosted: str) -> cloudfront.Distribution:
@@ -126,7 +128,6 @@ class Edge(Construct):
             destination_bucket=bucket,
             # CloudFront and browsers ask whether a file has changed, so a deploy needs no invalidation.
             cache_control=[deployment.CacheControl.no_cache()],
-            retain_on_delete=False,
             memory_limit=512,
             log_group=log_group(self, "FilesLog"),
         )
