@@ -14,6 +14,7 @@ from forgehand_worker.caches import Caches
 from forgehand_worker.confinement import egress
 from forgehand_worker.confinement.sandbox import Namespaces, OtherUser, Sandbox
 from forgehand_worker.failures import Dismissed
+from forgehand_worker.logs import log_as
 from forgehand_worker.model.proxy import Proxy
 from forgehand_worker.reporter import Reporter
 from forgehand_worker.sessions import Sessions
@@ -43,6 +44,7 @@ async def main() -> None:
         if name.startswith(SPARE):
             assignment = await Broker(http, url, name).await_assignment(ticket)
             name, ticket = assignment.worker, assignment.ticket
+            log_as(name)
         broker = Broker(http, url, name)
         await broker.hello(ticket)
         sandbox = await confine(Path(os.environ.get("FORGEHAND_ROOT", "/forgehand")))
@@ -58,7 +60,7 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(format="%(asctime)s %(message)s")
+    log_as(os.environ["FORGEHAND_WORKER"])
     logger.setLevel(logging.INFO)
     os.environ["CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK"] = "1"
     try:
