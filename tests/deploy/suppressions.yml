@@ -41,3 +41,21 @@
 - rule: VPC7
   at: Network/Vpc/*
   because: Nothing can connect to a worker. To watch or filter what leaves, give `network` a VPC of your own.
+- rule: [CFR1, CFR2]
+  at: Edge/Distribution/*
+  because: The files are public code and the API checks a token. A firewall would cost more than twice the idle stack.
+- rule: [CFR3, S1]
+  at: [Edge/Distribution/*, Edge/Bucket/*]
+  because: The files hold no data, and the gateway logs each call to the API.
+- rule: CFR4
+  at: Edge/Distribution/*
+  because: CloudFront's own certificate takes no minimum version of TLS, and no domain is required of the operator.
+- rule: COG1
+  at: Edge/Users/*
+  because: A password needs 14 characters, in place of a mix of kinds.
+- rule: [COG2, COG8]
+  at: Edge/Users/*
+  because: Only invited people can sign in. A second factor is not asked for, and threat protection is billed by user.
+- rule: [IAM4, IAM5, L1]
+  at: Custom::CDKBucketDeployment*
+  because: The CDK's own function, which runs only during a deploy and copies the dashboard from the assets to its bucket.

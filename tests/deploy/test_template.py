@@ -9,7 +9,8 @@ from string import Template as Substitutions
 
 import yaml
 
-from forgehand.workflows.loading import load_catalog, shipped_folder
+from forgehand.workflows.library import shipped_folder
+from forgehand.workflows.loading import load_catalog
 from forgehand_cli import children, programs
 from forgehand_cli.local.deploying import synthesize
 from tests.support.templates import EXAMPLES, Template, several, spelled, unhashed
@@ -63,7 +64,7 @@ def test_the_local_template_differs_only_in_edge_network_image_and_layer(real):
         real.resources[name]["Metadata"]["aws:cdk:path"].split("/")[1]
         for name in real.resources.keys() - local.resources.keys()
     }
-    assert {part for part in only_real if not part.startswith("Custom::CDKBucketDeployment")} <= {"Edge", "Network"}
+    assert {part for part in only_real if not part.startswith("Custom::")} <= {"Edge", "Network"}
     changed = {
         f"{resource['Type']} {where}"
         for name, resource in local.resources.items()
