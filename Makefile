@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup browser demo test lint synth bench pins
+.PHONY: setup browser demo test test-image cost lint synth bench pins
 
 setup: .venv/ready
 
@@ -20,6 +20,13 @@ demo: setup
 
 test: browser
 	$(BIN)/pytest $(ARGS)
+
+test-image: setup
+	command -v debootstrap || (apt-get update -qq && apt-get install -qq --no-install-recommends debootstrap)
+	$(BIN)/pytest tests/image/check_image.py --timeout=600 $(ARGS)
+
+cost: setup
+	COST_PAGE=docs/cost.md $(BIN)/pytest tests/deploy/test_cost.py
 
 lint: setup
 	$(BIN)/ruff check .
