@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote
 
-from forgehand_cli.demo.model import Request, events, message
+from forgehand_cli.demo.model import Request, events, message, say
 
 _AUTHORIZATION = re.compile(r"AWS4-HMAC-SHA256 Credential=(\w+)/(\S+), SignedHeaders=(\S+), Signature=(\w+)")
 
@@ -30,6 +30,8 @@ def frame(event):
 def signer(path, headers, body, region, sessions):
     """The access key that signed the request, or None. `sessions` gives each key's secret and token."""
     found = _AUTHORIZATION.fullmatch(headers.get("authorization", ""))
+    if found and sessions is None:
+        return found[1]
     if not found or found[1] not in sessions:
         return None
     key, scope, names, signature = found.groups()
@@ -44,8 +46,11 @@ def signer(path, headers, body, region, sessions):
 
 
 @contextmanager
-def bedrock(script, region, sessions):
-    """Gives its address, and a list that gets the key and the model of each accepted request."""
+def bedrock(script, region, sessions=None):
+    """Gives its address, and a list that gets the key and the model of each accepted request.
+
+    Without `sessions`, any well-formed signature passes: the emulator keeps the secrets of its sessions to itself.
+    """
     accepted = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -58,7 +63,7 @@ def bedrock(script, region, sessions):
             asked = json.loads(body)
             assert asked["anthropic_version"].startswith("bedrock-") and not {"model", "stream"} & asked.keys()
             accepted.append((key, unquote(model)))
-            reply = script(Request(asked, headers))
+            reply = script(Request(asked, headers)) if "system" in asked else say("Hi")
             if operation == "invoke":
                 return self.answer(200, "application/json", json.dumps(message(reply, model)).encode())
             return self.answer(200, "application/vnd.amazon.eventstream", b"".join(map(frame, events(reply, model))))
