@@ -1,14 +1,13 @@
 """Runs the contract on every site, or on a real account: see docs/forges/contract.md."""
 
 import os
-from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 from forgehand.config.settings import Settings
-from tests.forges.site import Site, site_modules, site_starters, watched
+from tests.forges.site import Site, running_sites, site_modules, site_starters, watched
 
 REAL = "real"
 FILES = {"README.md": "# App\n"}
@@ -25,9 +24,8 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def sites(request, tmp_path_factory):
-    """Gives a site by name, and starts it the first time."""
-    with ExitStack() as running:
-        yield cache(lambda name: running.enter_context(site_starters()[name](request, tmp_path_factory.mktemp(name))))
+    with running_sites(request, tmp_path_factory) as site:
+        yield site
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ and a folder, which gives a context manager for a `Site`.
 import base64
 import tempfile
 import uuid
+from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -30,6 +31,13 @@ def site_modules():
 
 def site_starters():
     return {name: start for module in site_modules().values() for name, start in module.SITES.items()}
+
+
+@contextmanager
+def running_sites(request, folders):
+    """Gives a function that gives a site by name, and starts it the first time."""
+    with ExitStack() as running:
+        yield cache(lambda name: running.enter_context(site_starters()[name](request, folders.mktemp(name))))
 
 
 def unique(prefix):
