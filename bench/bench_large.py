@@ -45,7 +45,7 @@ def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
     repository.until(lambda: not repository.call("GET", "")["empty"])
     issue = repository.issue()
     moment(issue, "gate.opened")
-    ours, clones = [], []
+    ours, clones, checkouts = [], [], []
     for turn in range(2):
         repository.until(lambda: not repository.workers())
         time.sleep(3)
@@ -54,10 +54,14 @@ def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
         ours.append(repository.agent.turns(REVISE)[-1].at - moment(issue, "worker.started", turn + 2))
         time.sleep(3)
         began = time.time()
-        git(repository, tmp_path, "clone", "-q", url, f"clone{turn}")
+        git(repository, tmp_path, "clone", "-q", "--no-checkout", url, f"clone{turn}")
+        fetched = time.time()
+        git(repository, tmp_path / f"clone{turn}", "checkout", "-q", "main")
         clones.append(time.time() - began)
+        checkouts.append(time.time() - fetched)
     name = f"A new worker's start to its first model request, against a full clone, {files:,} files"
     figure(name, median(ours), baseline=median(clones), target="0.5" if files == 50_000 else "")
+    figure(f"Of that clone, writing the {files:,} files", median(checkouts), baseline=median(clones))
 
 
 def comment_to_request(repository, issue, pull):
