@@ -23,7 +23,7 @@ def acknowledge(visit: Visit) -> None:
     visit.set(stage=visit.step.status or "On it.")
     voice = visit.voice
     comment = voice.post(visit.run.subject, "status", text := voice.status())
-    visit.set(status_comment=comment.id, status_shown=text)
+    voice.note_status(comment.id, text)
 
 
 @action()

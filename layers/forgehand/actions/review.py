@@ -119,7 +119,8 @@ def _publish(visit: Visit, pull: Pull, changes: dict[str, Any]) -> None:
                 rest.append((finding, text))
         summary = voice.text("review.summary", summary=review["summary"], rest=rest, changes=changes)
         visit.check()
-        forge.review(pull, voice.safe(pull.subject, summary, visit.key()), remarks)
+        body = voice.safe(pull.subject, summary, visit.key())
+        voice.say_once(pull.subject, visit.key(), lambda: forge.review(pull, body, remarks))
 
     try:
         send(_MOST_INLINE)

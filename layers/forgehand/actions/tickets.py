@@ -72,9 +72,8 @@ def _open(visit: Visit, backlog: Backlog, verdict: Verdict) -> None:
     voice, key = visit.voice, f"ticket/{verdict.id}"
     issue = next((issue for issue in backlog.issues if voice.marker(key) in issue.body), None)
     if not issue:
-        body = voice.safe(backlog.tracker, verdict.body, key)
         labels = [LABEL, f"priority: {verdict.priority}"]
-        issue = backlog.forge.open_issue(backlog.tracker.repository, verdict.title, body, labels)
+        issue = voice.open_issue(backlog.tracker, key, verdict.title, verdict.body, labels)
     verdict.url = issue.url
     told = verdict.model_dump(include={"url", "title", "paths", "proposers"})
     backlog.remember([Ticket(number=issue.subject.number, **told)])

@@ -2,16 +2,22 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from forgehand.events import Comment
 from forgehand.forges.http import NotFound
 from forgehand.forges.text import defuse, fit
+from forgehand.forges.values import Issue
 from forgehand.instance import Instance
+from forgehand.posting.once import make_once
 from forgehand.posting.templates import render
 from forgehand.runs.run import Run
+from forgehand.runs.store import partition
 from forgehand.subjects import Subject
+
+T = TypeVar("T")
 
 _MARKER = re.compile(r"\s*<!-- forgehand [^>]*-->")
 _ROOM_FOR_MARKS = 400
@@ -44,12 +50,31 @@ class Voice:
         return f"{fit(defuse(text), limit, notice)}\n\n{self.marker(key)}"
 
     def post(self, subject: Subject, key: str, text: str, rest: str | None = None) -> Comment:
-        forge = self._instance.forge(subject.connector, self._run.actor)
-        return self.posted(subject, key) or forge.comment(subject, self.safe(subject, text, key, rest))
+        forge, body = self._instance.forge(subject.connector, self._run.actor), self.safe(subject, text, key, rest)
+        return self.say_once(subject, key, lambda: forge.comment(subject, body))
 
     def reply(self, to: Comment, key: str, text: str) -> Comment:
-        forge = self._instance.forge(to.subject.connector, self._run.actor)
-        return self.posted(to.subject, key) or forge.reply(to, self.safe(to.subject, text, key))
+        forge, body = self._instance.forge(to.subject.connector, self._run.actor), self.safe(to.subject, text, key)
+        return self.say_once(to.subject, key, lambda: forge.reply(to, body))
+
+    def say_once(self, subject: Subject, key: str, say: Callable[[], T]) -> Comment | T:
+        def find() -> Comment | T | None:
+            return Voice(self._instance, self._run).posted(subject, key)
+
+        return self.posted(subject, key) or self._once(subject, key, find, say)
+
+    def open_issue(self, place: Subject, key: str, title: str, text: str, labels: list[str]) -> Issue:
+        """Once, among tries that follow each other within days. Anything older is for the caller to look for."""
+        forge, body = self._instance.forge(place.connector, self._run.actor), self.safe(place, text, key)
+
+        def find() -> Issue | None:
+            return next((i for i in forge.issues(place.repository, own=True) if self.marker(key) in i.body), None)
+
+        return self._once(place, key, find, lambda: forge.open_issue(place.repository, title, body, labels))
+
+    def _once(self, subject: Subject, key: str, find: Callable[[], T | None], make: Callable[[], T]) -> T:
+        claim = f"claim#{self._run.attempt}/{hashlib.sha256(f'{subject.key} {key}'.encode()).hexdigest()[:24]}"
+        return make_once(self._instance.table, (partition(self._run.id), claim), find, make)
 
     def posted(self, subject: Subject, key: str) -> Comment | None:
         """Anyone can copy a marker, so only the actor's own comments count."""
@@ -71,4 +96,13 @@ class Voice:
         forge = self._instance.forge(run.subject.connector, run.actor)
         with suppress(NotFound):
             forge.edit_comment(run.subject, run.status_comment, self.safe(run.subject, text, "status"))
-        self._instance.runs.set(run, status_shown=text)
+        self.note_status(run.status_comment, text)
+
+    def note_status(self, comment_id: str, text: str) -> None:
+        """Records what the status comment says. If the attempt ended meanwhile, we have written over its last word."""
+        run, shown = self._run, {"status_comment": comment_id, "status_shown": text}
+        now = self._instance.runs.set(run, **shown)
+        if now.attempt != run.attempt:
+            now = run.model_copy(update=shown).set(status="cancelled", stage="I started over.", ended_at=now.started_at)
+        if run.open and not now.open:
+            Voice(self._instance, now).show_status()

@@ -34,11 +34,15 @@ def settle(instance: Instance, run: Run, from_within: bool = False) -> None:
     tell_parents(instance, run)
     # Where the issue is gone or the token refused, the dashboard is the only place left to say it.
     with suppress(Problem):
-        _announce(Voice(instance, run), run)
+        _announce(instance, run)
     instance.runs.set(run, settled=True)
 
 
-def _announce(voice: Voice, run: Run) -> None:
+def _announce(instance: Instance, run: Run) -> None:
+    voice = Voice(instance, run)
+    # The step that posted the status comment may have died before it could record that.
+    if run.subject.number and not run.status_comment and (posted := voice.posted(run.subject, "status")):
+        run.status_comment = posted.id
     if run.status == "failed" and run.subject.number:
         voice.post(run.subject, "failed", voice.text("run.failed"))
     voice.show_status()

@@ -50,14 +50,18 @@ class Table:
 
     def put(self, key: Key, item: Item, expires: float | None = None) -> None:
         """An item outlives `expires` by days: it is for tidiness, never for logic."""
-        stored = _encode(key, item) | ({EXPIRY: {"N": str(int(expires))}} if expires else {})
-        self._client.put_item(TableName=self._name, Item=stored)
+        self._client.put_item(TableName=self._name, Item=_encode(key, item, expires))
 
     def delete(self, key: Key) -> None:
         self._client.delete_item(TableName=self._name, Key=_key(key))
 
     def change(
-        self, key: Key, blank: Callable[[], ItemT], model: type[ItemT], edit: Callable[[ItemT], object]
+        self,
+        key: Key,
+        blank: Callable[[], ItemT],
+        model: type[ItemT],
+        edit: Callable[[ItemT], object],
+        expires: float | None = None,
     ) -> ItemT:
         """Applies `edit` to the item, or to `blank()` if there is none, starting over if another writer won."""
         for _ in contended():
@@ -65,7 +69,7 @@ class Table:
             item = _decode(stored, model) if stored else blank()
             before = item.model_dump_json()
             edit(item)
-            if item.model_dump_json() == before or self._replace(_encode(key, item), stored):
+            if item.model_dump_json() == before or self._replace(_encode(key, item, expires), stored):
                 return item
         raise Transient(f"Too many writers on {key[0]}")
 
@@ -164,9 +168,10 @@ def _key(key: Key) -> dict[str, Any]:
     return {"pk": {"S": key[0]}, "sk": {"S": key[1]}}
 
 
-def _encode(key: Key, item: Item) -> dict[str, Any]:
+def _encode(key: Key, item: Item, expires: float | None = None) -> dict[str, Any]:
     texts = item.index_keys() | {"rev": uuid.uuid4().hex, "body": item.model_dump_json()}
-    return _key(key) | {"format": {"N": str(FORMAT)}} | {name: {"S": text} for name, text in texts.items()}
+    numbers = {"format": FORMAT} | ({EXPIRY: int(expires)} if expires else {})
+    return _key(key) | {n: {"N": str(v)} for n, v in numbers.items()} | {n: {"S": v} for n, v in texts.items()}
 
 
 def _decode(stored: Any, model: type[ItemT]) -> ItemT:

@@ -38,9 +38,7 @@ def open_issues(visit: Visit, story: Story) -> None:
         if not issue:
             about = {"summary": split.summary, "contracts": split.contracts_of(part.id), "body": bodies[part.id]}
             text = voice.text("story.issue", dependencies=story.dependencies(part), **about)
-            body = voice.safe(Subject(part.connector, part.repository), text, key)
-            forge = visit.instance.forge(part.connector, visit.run.actor)
-            issue = forge.open_issue(part.repository, one_line(part.title), body, [])
+            issue = voice.open_issue(Subject(part.connector, part.repository), key, one_line(part.title), text, [])
         part.issue, part.url = issue.subject, issue.url
 
 
