@@ -20,6 +20,7 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
     if earlier and not earlier.open and not earlier.settled:
         settle(instance, earlier)
     cursor = instance.timeline.last(run_id) if earlier else 0
+    answered = min(_unanswered_since(instance, earlier, trigger), default=cursor + 1) - 1 if earlier else 0
 
     def blank() -> Run:
         return Run(
@@ -31,7 +32,7 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
             trigger=trigger.model_copy(update={"comment": None}),
             step=next(iter(workflow.steps)),
             cursor=cursor,
-            answered=cursor,
+            answered=answered,
             limits=instance.settings.limits,
             memo=memo,
         )
@@ -60,3 +61,9 @@ def finish_start(instance: Instance, run: Run) -> None:
 def restarts(run: Run, trigger: Event) -> bool:
     """Only by what came after the end. Forges keep whole seconds, and the order settles a tie."""
     return run.ended_at is not None and trigger.at >= int(run.ended_at) and trigger.order > run.trigger.order
+
+
+def _unanswered_since(instance: Instance, earlier: Run, trigger: Event) -> list[int]:
+    """Comments meant for the new attempt, which reached the last one before it heard that it was over."""
+    entries = instance.timeline.after(earlier.id, earlier.answered)
+    return [e.seq for e in entries if e.event and e.event.comment and e.event.order > trigger.order]

@@ -10,6 +10,9 @@ from forgehand.runs.state import State
 from forgehand.runs.store import partition
 from forgehand.storage.table import Item, Key
 
+# Longer than any token lives. One that timed out, or was parked just as its run ended, is deleted by nobody.
+_KEPT_SECONDS = 30 * 86400
+
 
 class Wait(Item):
     """An item for each token, so that a slow, older try of a step cannot overwrite the live one."""
@@ -27,7 +30,7 @@ class Wait(Item):
 
 def park(instance: Instance, wait: Wait) -> None:
     """Stores the token and then looks, while a sender stores its entry and then looks: one of them sees both."""
-    instance.table.put(wait.key, wait)
+    instance.table.put(wait.key, wait, expires=time.time() + _KEPT_SECONDS)
     wake(instance, wait.state.run)
 
 

@@ -50,7 +50,7 @@ class Visit:
         self.workflow = instance.catalog.workflow(run.workflow)
         self.step = self.workflow.steps[state.step]
         self.documents = Documents(instance, run)
-        self.mailbox = _events(mailbox)
+        self.mailbox = _events(mailbox, run)
         """The events after the cursor, by their place."""
 
     @property
@@ -105,7 +105,7 @@ class Visit:
         self.instance.timeline.milestone(self.run, name, self.key(), text, by, **data)
 
     def since_answered(self) -> dict[int, Event]:
-        return _events(self.instance.timeline.after(self.run.id, self.run.answered))
+        return _events(self.instance.timeline.after(self.run.id, self.run.answered), self.run)
 
     def comments_in(self, events: dict[int, Event]) -> dict[int, Comment]:
         """Those that ask for an answer, which a command such as `/approve` does not."""
@@ -117,5 +117,7 @@ def is_current(run: Run, state: State) -> bool:
     return run.open and (run.attempt, run.epoch) == (state.attempt, state.epoch) and run.visit <= state.visit
 
 
-def _events(entries: list[Entry]) -> dict[int, Event]:
-    return {entry.seq: entry.event for entry in entries if entry.event}
+def _events(entries: list[Entry], run: Run) -> dict[int, Event]:
+    """Each attempt's gates have the same ids, so an approval that arrives late must not reach the next attempt."""
+    current = (entry for entry in entries if entry.attempt == run.attempt or entry.name != "gate.approved")
+    return {entry.seq: entry.event for entry in current if entry.event}

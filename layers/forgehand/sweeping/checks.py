@@ -3,9 +3,9 @@
 import hashlib
 import time
 
+from forgehand.events import Event, EventKind, order_of
 from forgehand.instance import Instance
-from forgehand.receiving.hints import Hint
-from forgehand.routing.router import route
+from forgehand.runs import waits
 from forgehand.runs.run import Run
 
 # A look takes four requests, which are mostly answered with 304.
@@ -24,13 +24,18 @@ def whose_turn(runs: list[Run], at: float) -> list[Run]:
 
 
 def look(instance: Instance, run: Run) -> None:
-    """Each hint is named for what was seen, so a run hears of one state once however often we look."""
     subject = run.conversation
     forge = instance.forge(subject.connector, run.actor)
     pull = forge.pull(subject)
     checks = forge.checks(subject.repository, pull.head)
     if finished := sorted((check.name, check.state, check.url) for check in checks if check.state != "pending"):
-        seen = hashlib.sha256(repr(finished).encode()).hexdigest()[:16]
-        route(instance, Hint("ci.changed", subject, seen, time.time(), topic=f"commit/{pull.head}"))
+        _tell(instance, run, "ci.changed", (pull.head, finished))
     if (base_head := forge.branch_head(subject.repository, pull.base)) and base_head != pull.merge_base:
-        route(instance, Hint("branch.pushed", subject, base_head, time.time(), topic=f"branch/{pull.base}"))
+        _tell(instance, run, "branch.pushed", base_head)
+
+
+def _tell(instance: Instance, run: Run, kind: EventKind, seen: object) -> None:
+    """The event is named for what was seen, so a run hears of one state once however often we look."""
+    at, key = time.time(), f"{kind}/{hashlib.sha256(repr(seen).encode()).hexdigest()[:16]}"
+    instance.timeline.receive(run, Event(key=key, kind=kind, subject=run.conversation, at=at, order=order_of(at)))
+    waits.wake(instance, run.id)

@@ -96,8 +96,8 @@ def lose(instance: Instance, run: Run, lost: Slot, reason: str) -> None:
             slot.set(state="empty", losses=slot.losses + 1)
 
     slot = change_slot(instance, run.id, vacate)
-    _stop(instance, run.id, lost, "Given up")
     instance.timeline.milestone(run, "worker.lost", lost.generation, reason)
+    _stop(instance, run.id, lost, "Given up")
     if slot.losses >= _MOST_LOSSES:
         problem = (
             f"{slot.losses} workers in a row were lost; the last because: {reason}. An operator should read its log."

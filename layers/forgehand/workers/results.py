@@ -1,5 +1,8 @@
 """Takes a job's result in."""
 
+import time
+
+from forgehand.events import Event, order_of
 from forgehand.instance import Instance
 from forgehand.jobs import Result
 from forgehand.runs import waits
@@ -13,6 +16,11 @@ def finish(instance: Instance, run: Run, job_id: str, result: Result) -> None:
     storage.write_result(instance, run, job_id, result)
     data = {"job": job_id, "status": result.status, "head": result.head}
     instance.timeline.milestone(run, "job.finished", job_id, _remarks(result), wakes=True, **data)
+    if run.pull and result.head != result.start and job_id != (run.errand and run.errand.job):
+        # No step awaits a person's message, and the forge's word of our own push is dropped as an echo.
+        at = time.time()
+        pushed = Event(key=job_id, kind="pull.pushed", subject=run.pull, at=at, order=order_of(at))
+        instance.timeline.receive(run, pushed)
     drop(instance, run, job_id)
     waits.wake(instance, run.id)
 
