@@ -14,6 +14,8 @@ from forgehand.runs.run import Errand, Run
 from forgehand.steps.visit import Visit, Waiting
 from forgehand.workers import lifecycle, storage
 
+_FIRST_WAIT_SECONDS = 15
+
 
 def errand_of(visit: Visit, document: str) -> Errand:
     run = visit.run
@@ -120,4 +122,6 @@ def _sit_out(visit: Visit, errand: Errand, problem: str) -> None:
         voice.post(
             visit.run.conversation, visit.key("unavailable"), voice.text("gate.model_unavailable", problem=problem)
         )
-    errand.not_before = time.time() + visit.run.limits.quota_wait_seconds
+    # An outage is mostly over in a minute, and a quota only in hours.
+    wait = min(_FIRST_WAIT_SECONDS * 2 ** min(errand.tries, 10), visit.run.limits.quota_wait_seconds)
+    errand.not_before = time.time() + wait
