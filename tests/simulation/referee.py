@@ -1,0 +1,121 @@
+"""The protocol's promises, checked from outside the code that keeps them."""
+
+import json
+import re
+import time
+from collections import Counter, defaultdict
+
+from forgehand.workers.broker import CHAT
+from forgehand.workers.fleet import fleet_of
+from tests.simulation.forge import MAINTAINER
+from tests.simulation.functions import current
+
+LABEL = "Plan Approved"
+_MARKER = re.compile(r"<!-- forgehand [^>]*-->")
+_SAYS_HOW_IT_ENDED = "**I had to stop**"
+
+
+class Violation(AssertionError):
+    pass
+
+
+def require(holds, otherwise):
+    if not holds:
+        raise Violation(otherwise)
+
+
+class Referee:
+    def __init__(self, world):
+        self._world = world
+        self._halted, self._news, self._first_served = {}, defaultdict(list), defaultdict(dict)
+        self._launched, self._repaired_up_to = Counter(), 0
+
+    def item_written(self, item):
+        run_id, key = item["pk"]["S"].removeprefix("run#"), item["sk"]["S"]
+        if key == "run":
+            run = json.loads(item["body"]["S"])
+            until = float("inf") if run["status"] == "cancelled" else (run["takeover"] or {}).get("until", 0)
+            since = self._halted_since(run_id) or time.time()
+            self._halted[run_id] = since, until
+        elif key == "worker":
+            self._launched[run_id] = json.loads(item["body"]["S"])["state"] in ("starting", "live")
+            require(self._launched.total() <= self._world.weather.max_workers, "more workers than the cap")
+        elif key.startswith("entry#") and json.loads(item["body"]["S"])["wakes"]:
+            self._news[run_id].append(time.time())
+
+    def effect_begins(self, what, text):
+        """A step looks and then acts, so the one effect that it had just been cleared for may still go out."""
+        step = current()
+        if (since := self._halted_since(step.run)) and not text.startswith(_SAYS_HOW_IT_ENDED):
+            cleared = step.last_effect_at < since and step.read_run_at[step.run] < since
+            require(cleared, f"`{what}` was begun after a cancel or during a takeover")
+        step.last_effect_at = time.time()
+
+    def push_granted(self, task, job, asked_at):
+        since = self._halted_since(task.run)
+        require(not since or asked_at < since or job.id.startswith(CHAT), "a push was allowed after the run had halted")
+
+    def worker_served(self, task, asked_at):
+        served = self._first_served[task.run]
+        first = served.setdefault(task.arn, time.time())
+        require(not any(first < later < asked_at for later in served.values()), "a run had two live workers")
+
+    def job_taken(self, task, job):
+        prompts = "".join(turn.opening + turn.prompt for turn in job.turns)
+        require("intrusion" not in prompts, "a stranger's words entered a prompt")
+        run = self._world.instance.runs.get(task.run)
+        if job.checkout.push and "Implement this plan" in prompts:
+            plan = re.search(r"plan-[\w-]+[\d.]+", prompts)[0]
+            require(self._is_approved(run, plan), "a plan was implemented that nobody had approved")
+
+    def sweep_begins(self):
+        """Unless work was abandoned, every wake comes from whoever brought the news, and none from the sweeper."""
+        functions = self._world.functions
+        busy = functions.retries_due > 1 or any(each is not current() for each in functions.active)
+        if busy or (functions.abandoned_at or 0) > self._repaired_up_to:
+            return
+        for task in self._world.machines.tokens.values():
+            looked_at = task.invocation and task.invocation.read_mailbox_at
+            if looked_at and not task.outcome.kept:
+                require(all(at < looked_at for at in self._news[task.run]), "a step slept through its news")
+
+    def sweep_ends(self, sweep):
+        if not sweep.faulted:
+            self._repaired_up_to = sweep.began
+
+    def nothing_is_doubled(self):
+        made = []
+        for thread in self._world.site.threads.values():
+            made += _MARKER.findall(thread.body)
+            for comment in thread.comments:
+                made += [(thread.subject, marker) for marker in _MARKER.findall(comment.text)]
+                made += re.findall(r"answer-\d+\b", comment.text)
+        for what, times in Counter(made).items():
+            require(times == 1, f"{what} was made twice")
+
+    def left_over(self):
+        """What is still there once every run has ended."""
+        world, fleet = self._world, fleet_of(self._world.instance)
+        runs = [run.id for run in world.instance.runs.unsettled()]
+        return [*runs, *world.ecs.running(), *world.machines.running(), *fleet.placed, *fleet.queue]
+
+    def endings_are_shown(self):
+        site = self._world.site
+        for status in (c for thread in site.threads.values() for c in thread.comments if "[Timeline]" in c.text):
+            # A step that writes over the ending puts it back, unless it dies in between.
+            writer = site.written_by[status.id]
+            shown = re.search(r"\*\*(Done|Failed|Cancelled)", status.text)
+            require(shown or writer.faulted, f"an ended attempt shows {status.text[:40]!r}")
+
+    def _halted_since(self, run_id):
+        since, until = self._halted.get(run_id, (None, 0))
+        return since if until > time.time() else None
+
+    def _is_approved(self, run, plan):
+        shown = ""
+        for event in self._world.site.threads[run.subject].events:
+            if event.comment and event.comment.text.startswith("## Plan"):
+                shown = event.comment.text
+            elif (event.kind, event.target, event.author.id) == ("issue.labeled", LABEL, MAINTAINER) and plan in shown:
+                return True
+        return any(run_id == run.id and plan in text for run_id, text in self._world.approved_on_dashboard)
