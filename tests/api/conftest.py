@@ -12,11 +12,11 @@ from forgehand import instance as instances
 from forgehand.api.app import serve
 from forgehand.events import Event, order_of
 from forgehand.runs.run import Run
-from forgehand.storage.table import INDEX_ORDER, INDEXES
 from forgehand.subjects import Subject
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli.demo.stage import scripted, write_settings
 from forgehand_cli.local.sign_in import Issuer
+from tests.support.tables import make_table
 
 
 @pytest.fixture(scope="session")
@@ -38,26 +38,10 @@ def instance(issuer, catalog, monkeypatch):
     monkeypatch.setattr("jwt.PyJWKClient.fetch_data", lambda _: issuer.keys())
     monkeypatch.setattr(instances, "deployed_catalog", lambda: json.loads(catalog.to_json()))
     with mock_aws():
-        _make_table()
+        make_table(boto3.client("dynamodb"))
         boto3.client("s3").create_bucket(Bucket="bucket")
         yield instances.deployed()
     instances.deployed.cache_clear()
-
-
-def _make_table():
-    def keys(partition, order):
-        return [{"AttributeName": partition, "KeyType": "HASH"}, {"AttributeName": order, "KeyType": "RANGE"}]
-
-    boto3.client("dynamodb").create_table(
-        TableName="table",
-        BillingMode="PAY_PER_REQUEST",
-        KeySchema=keys("pk", "sk"),
-        AttributeDefinitions=[{"AttributeName": n, "AttributeType": "S"} for n in ("pk", "sk", INDEX_ORDER, *INDEXES)],
-        GlobalSecondaryIndexes=[
-            {"IndexName": index, "KeySchema": keys(index, INDEX_ORDER), "Projection": {"ProjectionType": "ALL"}}
-            for index in INDEXES
-        ],
-    )
 
 
 def _through_gateway(request):
