@@ -1,9 +1,10 @@
 """A connector is one forge, the repositories served on it and the accounts that the actors use there."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from forgehand.config.secret import Secret
 from forgehand.config.section import AnyCase, Section, Several, field_name
@@ -89,6 +90,13 @@ class Connector(Section):
         if self.provider != "github" and any(actor.app for actor in self.actors.values()):
             raise ValueError("only GitHub has Apps. Give each actor a `token`")
         return self
+
+    @field_validator("url")
+    @classmethod
+    def _not_the_api(cls, url: str) -> str:
+        if re.search(r"//api\.github\.com$|/api/v\d$", url, re.IGNORECASE):
+            raise ValueError("this is the address of the API. Give that of the forge's web pages")
+        return url
 
     def serves(self, repository: str) -> bool:
         return is_listed(repository, self.repositories)
