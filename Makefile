@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup browser demo test test-image cost lint synth bench pins
+.PHONY: setup browser demo test test-image cost lint synth bench pins generated
 
 setup: .venv/ready
 
@@ -40,6 +40,12 @@ synth: setup
 
 bench: browser
 	$(BIN)/pytest --config-file bench/pytest.ini $(or $(ARGS),bench)
+
+WORKFLOWS := $(basename $(notdir $(wildcard statemachines/forgehand_workflows/*.yml)))
+generated: setup
+	rm -rf statemachines/compiled docs/schemas && mkdir statemachines/compiled docs/schemas
+	for name in $(WORKFLOWS); do $(BIN)/forgehand workflow compile $$name --shipped > statemachines/compiled/$$name.asl.json || exit; done
+	for kind in workflow settings repository; do $(BIN)/forgehand workflow schema $$kind > docs/schemas/$$kind.json || exit; done
 
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 pins:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _USUAL_CONFIG = Path("forgehand.yml")
 
 Config = Annotated[Path | None, typer.Option(help="The settings file. By default forgehand.yml, if there is one.")]
+Shipped = Annotated[bool, typer.Option("--shipped", help="As it is shipped, whatever the settings say.")]
 Name = Annotated[str, typer.Argument(help="A workflow's name or file.")]
 
 
@@ -52,12 +53,12 @@ def graph(name: Name, config: Config = None) -> None:
     typer.echo(draw(_workflow(name, config)))
 
 
-def compile_(name: Name, config: Config = None) -> None:
+def compile_(name: Name, config: Config = None, shipped: Shipped = False) -> None:
     """Print the state machine that a workflow becomes."""
     from forgehand.config.limits import Limits
     from forgehand.workflows.compiler import compile_workflow
 
-    typer.echo(json.dumps(compile_workflow(_workflow(name, config), Limits().takeover_seconds), indent=2))
+    typer.echo(json.dumps(compile_workflow(_workflow(name, config, shipped), Limits().takeover_seconds), indent=2))
 
 
 def schema(kind: Literal["workflow", "settings", "repository"]) -> None:
@@ -82,11 +83,12 @@ def _library(path: Path | None, config: Path | None) -> "Library":
     return library
 
 
-def _workflow(name: str, config: Path | None) -> "Workflow":
+def _workflow(name: str, config: Path | None, shipped: bool = False) -> "Workflow":
     from forgehand.config.reading import suggest
+    from forgehand.workflows.library import Library
 
     path = Path(name) if Path(name).is_file() else None
-    definitions = _library(path, config).definitions
+    definitions = (Library.read() if shipped else _library(path, config)).definitions
     for definition in definitions.values():
         if path.samefile(definition.source.name) if path else definition.workflow.name == name:
             return definition.workflow
