@@ -1,8 +1,10 @@
 import subprocess
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
+from forgehand.briefings.knowledge import report
 from forgehand.config.connectors import Connector
 from forgehand.config.repository import Context
 from forgehand.context import Unusable, context_name, find_context, may_quote
@@ -151,3 +153,16 @@ def test_nothing_private_is_quoted_in_public_unless_allowed():
     assert not may_quote(internal, public, Context()) and not may_quote(private, internal, Context())
     assert may_quote(private, public, Context(quote_in_public=True))
     assert may_quote(public, private, Context()) and may_quote(private, private, Context())
+
+
+def test_each_reason_for_going_without_knowledge_is_told_once():
+    visit = Mock(run=SimpleNamespace(memo={}, conversation=SimpleNamespace(number=1)))
+    visit.remember = visit.run.memo.update
+    visit.voice.text = lambda template, **values: render(template, visit.run, **values)
+    visit.settings.context = Context()
+    report(visit, Unusable("acme/api-context", "private"))
+    visit.settings.context = Context(repository="missing")
+    for _ in range(2):
+        report(visit, Unusable("acme/missing", "unreadable"))
+    [post] = visit.voice.post.call_args_list
+    assert "cannot read the context repository `acme/missing`" in post.args[2]
