@@ -37,7 +37,7 @@ from tests.simulation.workers import Ecs
 START = 1_800_000_000.0
 _PATIENCE_SECONDS = 1800
 _SETTINGS = ("NAME", "TABLE", "BUCKET", "BUS", "CLUSTER", "SUBNETS", "SECURITY_GROUP", "PUBLIC_IP", "BROKER")
-_ENVIRONMENT = {f"FORGEHAND_{name}": "simulated" for name in _SETTINGS} | {
+ENVIRONMENT = {f"FORGEHAND_{name}": "simulated" for name in _SETTINGS} | {
     "FORGEHAND_MACHINES": "arn:stateMachine:",
     "FORGEHAND_DASHBOARD": "https://dashboard",
     "AWS_REGION": "us-east-1",
@@ -140,7 +140,7 @@ class World:
         random.seed(self.seed)
         with ExitStack() as stack:
             self._clock = stack.enter_context(time_machine.travel(START, tick=False))
-            stack.enter_context(patch.dict(os.environ, _ENVIRONMENT))
+            stack.enter_context(patch.dict(os.environ, ENVIRONMENT))
             stack.enter_context(patch("time.sleep", self.functions.sleep))
             quiet = dict.fromkeys(("info", "warning", "append_keys", "clear_state"), lambda *_, **__: None)
             stack.enter_context(patch.multiple(logger, **quiet, exception=_raise_unless_injected))
