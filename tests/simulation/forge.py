@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from forgehand.events import Account, Comment, Event, order_of
-from forgehand.forges.http import Conflict
+from forgehand.forges.http import Conflict, NotFound
 from forgehand.forges.values import Issue, Pull, Repository
 from forgehand.receiving.hints import Hint
 from forgehand.subjects import Subject
@@ -39,11 +39,16 @@ class Thread:
         return [event.comment for event in self.events if event.comment]
 
 
+class Threads(dict):
+    def __missing__(self, subject):
+        raise NotFound(f"There is no {subject}.", 404)
+
+
 class Site:
     """What is on the forge, and what people do there."""
 
     def __init__(self, send_webhook):
-        self.threads, self.checks, self.written_by = {}, {}, {}
+        self.threads, self.checks, self.written_by = Threads(), {}, {}
         self.heads, self.files = {}, {}
         self._send, self._ids = send_webhook, itertools.count(1)
 
@@ -162,7 +167,8 @@ class Adapter:
         return self._write("comment", lambda: self._site.comment(self._site.threads[subject], self._me, text), text)
 
     def edit_comment(self, subject, comment_id, text):
-        [comment] = [comment for comment in self._site.threads[subject].comments if comment.id == comment_id]
+        if not (comment := next((c for c in self._site.threads[subject].comments if c.id == comment_id), None)):
+            raise NotFound("There is no such comment.", 404)
 
         def edit():
             comment.text, self._site.written_by[comment_id] = text, current()

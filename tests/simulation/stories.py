@@ -45,6 +45,12 @@ class Person:
                 rng.choice(self.whims())()
         self.finish()
 
+    def go_to(self, step):
+        """Does what the run asks for until it rests at the step."""
+        while (move := self.world.until(self.next_move)) and not (self.run and self.run.step == step):
+            move()
+        self.world.scheduler.sleep(5)
+
     def whims(self):
         return [self.take_over, self.take_over, self.kill_worker, self.lose_execution, self.world.sweep]
 

@@ -32,13 +32,6 @@ def played(person=Developer, **weather):
     return decorate
 
 
-def reach(world, person, step):
-    """Does what the run asks for until it rests at the step."""
-    while not ((move := world.until(person.next_move)) and person.run and person.run.step == step):
-        move()
-    world.scheduler.sleep(5)
-
-
 def answered(world, person):
     world.until(lambda: not person.unanswered(), "an answer", 200)
 
@@ -53,15 +46,15 @@ def entries(world, person, name):
 
 @played(repeats=1)
 def test_a_delivery_that_comes_twice_at_once_makes_one_run_and_one_turn(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.remark()
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert len(world.machines.executions) == 1 and len(said(person.issue, "## Plan")) == 2
 
 
 @played()
 def test_a_duplicate_wakes_the_run_that_the_first_delivery_died_before_waking(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.functions.trap("router", "transact seen", "crash after")
     person.remark()
     answered(world, person)
@@ -78,7 +71,7 @@ def test_an_event_that_comes_between_looking_and_parking_is_not_slept_through(wo
 
 @played()
 def test_an_event_that_is_slow_to_be_written_is_not_left_behind_the_cursor(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.functions.trap("router", "transact seen", 30)
     person.remark()
     world.scheduler.sleep(1)
@@ -90,10 +83,10 @@ def test_an_event_that_is_slow_to_be_written_is_not_left_behind_the_cursor(world
 
 @played()
 def test_deleting_an_answered_token_spares_the_next_one(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.functions.trap("router", "delete wait", 60)
     person.remark()
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.scheduler.sleep(60)
     person.remark()
     answered(world, person)
@@ -134,7 +127,7 @@ def test_a_new_execution_does_not_post_what_the_lost_one_is_posting(world, perso
     person.lose_execution()
     world.sweep()
     world.scheduler.sleep(30)
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert person.run.epoch == 1 and len(said(person.issue, "## Plan")) == 1
 
 
@@ -142,7 +135,7 @@ def test_a_new_execution_does_not_post_what_the_lost_one_is_posting(world, perso
 def test_a_post_whose_answer_was_lost_is_found_and_not_made_again(world, person):
     world.functions.trap("step", "comment", "answer lost", skip=1)
     world.functions.trap("step", "open pull", "crash after")
-    reach(world, person, "watch")
+    person.go_to("watch")
     assert len(said(person.issue, "## Plan")) == len(person.pulls) == 1
 
 
@@ -158,7 +151,7 @@ def test_a_comment_made_while_the_run_is_starting_is_answered(world, person):
 
 @played()
 def test_a_comment_on_a_pull_request_before_the_run_listens_to_it_is_answered(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.approve()
     world.functions.trap("step", "put topic", 10).wait()
     person.review()
@@ -167,12 +160,12 @@ def test_a_comment_on_a_pull_request_before_the_run_listens_to_it_is_answered(wo
 
 @played(reports=(5, 5))
 def test_comments_that_come_during_a_turn_make_one_more_turn(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.remark()
     world.until(lambda: any(task.job for task in world.ecs.running()))
     for _ in range(3):
         person.remark()
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert len(said(person.issue, "## Plan")) == 3
 
 
@@ -181,13 +174,13 @@ def test_a_label_that_slips_in_before_the_plan_is_posted_approves_nothing(world,
     person.restart()
     world.functions.trap("step", "comment", 10, skip=1).wait()
     person.approve()
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert LABEL not in person.issue.labels and said(person.issue, "approves nothing") and not person.pulls
 
 
 @played()
 def test_an_approval_of_one_attempt_that_is_written_late_does_not_approve_the_next(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     held_up = world.functions.trap("api", "query seen", 25)
     world.scheduler.spawn(person.operate, "approve", steering.approve)
     held_up.wait()
@@ -216,7 +209,7 @@ def test_a_cancel_that_overtakes_the_acknowledgement_is_still_shown(world, perso
 
 @played(reports=(5, 5))
 def test_after_a_cancel_the_worker_pushes_nothing_and_the_old_assignment_restarts_nothing(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.approve()
     world.until(lambda: any(task.job for task in world.ecs.running()))
     head = world.site.head(person.pull)
@@ -229,29 +222,29 @@ def test_after_a_cancel_the_worker_pushes_nothing_and_the_old_assignment_restart
 
 @played()
 def test_the_last_of_several_quick_assignments_starts_the_run(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.restart()
     world.functions.trap("router", "put run", 5, skip=3).wait()
     person.restart()
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert person.run.trigger.order == [e for e in person.issue.events if e.kind == "issue.assigned"][-1].order
 
 
 @played()
 def test_a_comment_that_reaches_the_old_attempt_after_a_restart_is_answered_by_the_new_one(world, person):
-    reach(world, person, "watch")
+    person.go_to("watch")
     for _ in range(2):
         world.functions.trap("router", "read history", 1)
     person.restart()
     world.scheduler.sleep(0.5)
     person.review()
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert said(person.issue, "answer-")
 
 
 @played(reports=(8, 8))
 def test_a_takeover_interrupts_the_turn_and_holds_events_until_it_lapses(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.approve()
     world.until(lambda: any(task.job for task in world.ecs.running()))
     head = world.site.head(person.pull)
@@ -264,7 +257,7 @@ def test_a_takeover_interrupts_the_turn_and_holds_events_until_it_lapses(world, 
 
 @played()
 def test_ci_on_a_commit_pushed_during_a_takeover_is_attended(world, person):
-    reach(world, person, "watch")
+    person.go_to("watch")
     head = world.site.head(person.pull)
     person.operate("take over", takeover.take)
     person.operate("say", takeover.say, "Change it.")
@@ -277,7 +270,7 @@ def test_ci_on_a_commit_pushed_during_a_takeover_is_attended(world, person):
 
 @played(idle_seconds=20)
 def test_a_job_that_comes_as_the_worker_retires_is_done(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.until(lambda: slot_of(world.instance, person.run.id).state == "live")
     world.functions.trap("broker", "get fleet", 0.01).wait()
     world.scheduler.sleep(10)
@@ -289,12 +282,12 @@ def test_a_job_that_comes_as_the_worker_retires_is_done(world, person):
 
 @played(sweeps=True, reports=(3, 3))
 def test_a_silent_worker_is_replaced_and_fenced(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     person.approve()
     [silent] = world.until(lambda: [task for task in world.ecs.running() if task.job])
     world.functions.trap("sweeper", "stop task", "throttled")
     silent.frozen_for = 200
-    reach(world, person, "watch")
+    person.go_to("watch")
     head = world.site.head(person.pull)
     world.scheduler.sleep(200)
     assert silent.stopped and world.site.head(person.pull) == head and len(entries(world, person, "worker.lost")) == 1
@@ -304,13 +297,13 @@ def test_a_silent_worker_is_replaced_and_fenced(world, person):
 def test_a_coordinator_that_dies_between_two_parts_files_each_once(world, person):
     world.functions.trap("step", "open issue", "crash after")
     world.functions.trap("step", "open issue", "answer lost")
-    reach(world, person, "watch")
+    person.go_to("watch")
     assert len(person.parts) == len(PARTS)
 
 
 @played(drops=1, loses=True, sweeps=True)
 def test_the_minutes_sweep_alone_carries_a_run_whose_webhooks_never_come(world, person):
-    reach(world, person, "watch")
+    person.go_to("watch")
     person.fail_ci()
 
 
@@ -324,7 +317,7 @@ def test_the_sweeper_finishes_a_start_that_was_left_half_done(world, person):
 
 @played(sweeps=True)
 def test_the_sweeper_wakes_a_run_whose_waker_died_for_good(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.functions.trap("api", "answer token", "crash before")
     person.approve_on_dashboard()
     world.until(lambda: person.pulls, "a pull request", 100)
@@ -332,7 +325,7 @@ def test_the_sweeper_wakes_a_run_whose_waker_died_for_good(world, person):
 
 @played(sweeps=True, max_workers=1)
 def test_the_sweeper_frees_a_leaked_place(world, person):
-    reach(world, person, "approval")
+    person.go_to("approval")
     world.until(lambda: not world.ecs.running())
     other = Developer(world)
     change_fleet(world.instance, lambda fleet: fleet.join(Place(run=person.run.id, generation=1, repository="gone")))
@@ -359,7 +352,7 @@ def test_a_run_waits_visibly_while_fargate_has_no_room(refusal):
 def test_throttling_that_lasts_for_minutes_fails_no_run(world, person):
     for _ in range(15):
         world.functions.trap("step", "put object", "throttled")
-    reach(world, person, "approval")
+    person.go_to("approval")
     assert person.run.attempt == 1
 
 
