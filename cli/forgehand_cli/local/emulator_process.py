@@ -26,6 +26,10 @@ journal = Journal(_STATE / "table.journal", lambda: app.save_all(app._build_pers
 def load(load_saved_state: Callable[[], None]) -> None:
     load_saved_state()
     journal.replay_and_record()
+    # The emulator restores a task as one that has stopped and yet is meant to run, which StopTask cannot change.
+    for task in ecs._tasks.all_values():
+        if task["desiredStatus"] != "STOPPED":
+            task.update(desiredStatus="STOPPED", stoppedReason="the local stack was restarted")
 
 
 async def keep_tasks(handle: Callable[..., Awaitable[Any]], method: str, path: str, headers: Any, *more: Any) -> Any:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,8 +35,6 @@ class TaskRunner:
     @contextmanager
     def running(self) -> Iterator["TaskRunner"]:
         self._logs.mkdir(exist_ok=True)
-        for arn in self._wanted():
-            self._ecs.stop_task(cluster=self._cluster, task=arn, reason="the local stack was restarted")
         stopping = threading.Event()
         thread = threading.Thread(target=self._serve, args=[stopping], daemon=True)
         thread.start()
@@ -44,8 +43,8 @@ class TaskRunner:
         finally:
             stopping.set()
             thread.join()
-            for arn in list(self.tasks):
-                self._remove(arn)
+            with ThreadPoolExecutor() as together:
+                list(together.map(self._remove, list(self.tasks)))
 
     def _serve(self, stopping: threading.Event) -> None:
         while not stopping.wait(_LOOK_SECONDS):
