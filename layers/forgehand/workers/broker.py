@@ -39,10 +39,6 @@ class Caller:
     run: Run
     slot: Slot
 
-    def change_slot(self, **fields: object) -> None:
-        generation = self.slot.generation
-        self.slot = change_slot(self.instance, self.run.id, lambda s: s.generation == generation and s.set(**fields))
-
 
 def hello(instance: Instance, authorization: str, request: jobs.Hello) -> None:
     """Trades the single-use ticket for the token that the worker chose, so a lost answer can be asked for again."""
@@ -74,10 +70,10 @@ def identify(instance: Instance, authorization: str) -> Caller:
     run = instance.runs.get(run_id)
     if not run.open or run.attempt != slot.attempt:
         raise Unknown
-    caller = Caller(instance, run, slot)
     if time.time() - slot.seen_at > _POLL_SECONDS:
-        caller.change_slot(seen_at=time.time())
-    return caller
+        # The caller keeps the slot that it was checked against: by now it may be another worker's.
+        change_slot(instance, run_id, lambda s: s.generation == generation and s.set(seen_at=time.time()))
+    return Caller(instance, run, slot)
 
 
 def next_job(caller: Caller, idle: jobs.Idle) -> jobs.Next:
