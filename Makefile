@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup browser demo test test-image cost lint synth bench pins generated
+.PHONY: setup browser demo test test-image cost simulate lint synth bench pins generated
 
 setup: .venv/ready
 
@@ -27,6 +27,9 @@ test-image: setup
 
 cost: setup
 	COST_PAGE=docs/cost.md $(BIN)/pytest tests/deploy/test_cost.py
+
+simulate: setup
+	$(BIN)/python -m tests.simulation $(or $(ARGS),10000)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ def stack(stages, gitea, agents, model_url, tmp_path_factory):
 
 
 def test_runs_sit_out_an_outage_of_the_forge_and_the_model(stack):
-    sit_out_an_outage(stack, seconds=6)
+    sit_out_an_outage(stack, seconds=6, hurried=True)
 
 
 def test_what_is_done_while_the_stack_is_stopped_is_acted_on_when_it_starts(stack):

@@ -33,3 +33,17 @@ def test_the_emulators_table_keeps_every_write_through_hard_kills(tmp_path):
             table = Table(emulator.client("dynamodb"), "table")
             assert table.query("p", "", Count) == [Count(value=3), Count(value=2)]
             kill_the_emulator(tmp_path)
+
+
+def test_a_task_that_ran_at_a_hard_kill_is_found_stopped(tmp_path):
+    with running_emulator(tmp_path) as emulator:
+        ecs = emulator.client("ecs")
+        ecs.create_cluster(clusterName="default")
+        ecs.register_task_definition(family="worker", containerDefinitions=[{"name": "worker", "image": "local"}])
+        [task] = ecs.run_task(taskDefinition="worker")["tasks"]
+        kill_the_emulator(tmp_path)
+    with running_emulator(tmp_path) as emulator:
+        ecs = emulator.client("ecs")
+        [found] = ecs.describe_tasks(tasks=[task["taskArn"]])["tasks"]
+        assert (found["desiredStatus"], found["stoppedReason"]) == ("STOPPED", "the local stack was restarted")
+        assert ecs.list_tasks(desiredStatus="RUNNING")["taskArns"] == []

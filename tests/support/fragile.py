@@ -93,8 +93,9 @@ class FragileStack:
     def sweep(self):
         self.api.post("/sweep").raise_for_status()
 
-    def repository(self, name):
-        repository = Repository(self._stage, name, self._stage.serve(name, {"README.md": "# App\n"}))
+    def repository(self, name, config=""):
+        files = {"README.md": "# App\n", ".smithy/config.yml": f"# Settings\n{config}"}
+        repository = Repository(self._stage, name, self._stage.serve(name, files))
         self._agents[name] = repository.agent
         return repository
 

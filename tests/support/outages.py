@@ -8,9 +8,10 @@ from tests.support.agent import IMPLEMENT, Pause, bash
 GREET = bash("echo hello > greeting.txt")
 
 
-def sit_out_an_outage(stack, seconds):
+def sit_out_an_outage(stack, seconds, hurried=False):
     """One run is about to push, one to open its pull request, and one to call the model. Gives the time to recover."""
-    repositories = pushing, _, thinking = [stack.repository(f"out{seconds}/{n}") for n in ("push", "open", "think")]
+    config = "limits: {quota_wait_seconds: 1}" if hurried else ""
+    repositories = pushing, _, thinking = [stack.repository(f"outage/{n}", config) for n in ("push", "open", "think")]
     before_push, before_thought, model_is_back = Pause(answer(summary="I greeted.")), Pause(Reply(status=503)), []
 
     def think(request):
@@ -32,8 +33,14 @@ def sit_out_an_outage(stack, seconds):
         assert [issue.run()["step"] for issue in issues] == ["implement", "open_pull", "implement"]
     model_is_back.append(time.monotonic())
 
+    def has_recovered(issue):
+        if hurried and (issue.run()["step"], issue.run()["status"]) == ("implement", "waiting"):
+            stack.sweep()
+            time.sleep(1)
+        return issue.run()["step"] == "watch"
+
     for repository, issue in zip(repositories, issues, strict=True):
-        repository.until(lambda issue=issue: issue.run()["step"] == "watch", seconds=45 + 3 * seconds)
+        repository.until(lambda issue=issue: has_recovered(issue), seconds=45 + 3 * seconds)
         assert repository.read("greeting.txt", issue.pull().branch) == "hello\n"
         assert len(repository.pulls()) == 1
     return time.monotonic() - model_is_back[0]
