@@ -92,6 +92,7 @@ def doctor(
 def dead_letters(
     config: Config = _DEFAULT,
     replay: Annotated[bool, typer.Option("--replay", help="Handle them again, and remove those that succeed.")] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Remove those that are left, unhandled.")] = False,
 ) -> None:
     """List the events that the deployed instance could not handle."""
     from forgehand.config.settings import Settings
@@ -103,6 +104,9 @@ def dead_letters(
         for letter in letters:
             error = queue.replay(letter) if replay else letter.cause
             outcome = repr(error[:300]) if error else "handled" if replay else "no cause given"
+            if discard and (error or not replay):
+                queue.discard(letter)
+                outcome += ", discarded"
             typer.echo(f"{letter.at:%Y-%m-%d %H:%M} UTC  {letter.about}: {outcome}")
             failed |= replay and bool(error)
     if not letters:

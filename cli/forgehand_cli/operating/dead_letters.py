@@ -85,9 +85,12 @@ class DeadLetters:
             failure = json.load(answer["Payload"]) if "FunctionError" in answer else None
             self._replayed[letter.about] = failure and (failure.get("errorMessage") or answer["FunctionError"])
         if not (error := self._replayed[letter.about]):
-            self._sqs.delete_message(**self._queue, ReceiptHandle=letter.receipt)
-            self._held = {key: held for key, held in self._held.items() if held is not letter}
+            self.discard(letter)
         return error
+
+    def discard(self, letter: Letter) -> None:
+        self._sqs.delete_message(**self._queue, ReceiptHandle=letter.receipt)
+        self._held = {key: held for key, held in self._held.items() if held is not letter}
 
     def _receive(self) -> list[dict[str, Any]]:
         # Only a long poll asks all of the queue's servers.
