@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from forgehand_cli import children, programs
+from forgehand_cli.local.emulator import running_emulator
 from tests.support.templates import EXAMPLES, ROOT, Template
 
 
@@ -31,3 +32,25 @@ def nagged(tmp_path_factory):
 @pytest.fixture(scope="session")
 def private(nagged):
     return Template(nagged[0] / "private")
+
+
+@pytest.fixture(scope="module")
+def watched():
+    """Emulators that are started meanwhile run as tests/support/watched_emulator.py."""
+    server = children.server
+
+    def start(command, *rest):
+        is_emulator = "forgehand_cli.local.emulator_process" in command
+        return server(
+            [sys.executable, "-P", ROOT / "tests/support/watched_emulator.py"] if is_emulator else command, *rest
+        )
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(children, "server", start)
+        yield
+
+
+@pytest.fixture(scope="module")
+def emulator(watched, tmp_path_factory):
+    with running_emulator(tmp_path_factory.mktemp("emulator")) as running:
+        yield running
