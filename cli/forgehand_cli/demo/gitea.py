@@ -13,9 +13,10 @@ import httpx
 
 from forgehand.errors import Problem
 from forgehand_cli import children, programs
+from forgehand_cli.connecting.gitea import Setup
 
 ADMIN = "maintainer"
-EVENTS = ["push", "issues", "issue_comment", "pull_request", "pull_request_review", "status"]
+EVENTS = Setup.events
 
 
 class Gitea:

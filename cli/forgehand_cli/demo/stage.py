@@ -10,7 +10,9 @@ from typing import Any
 import httpx
 import yaml
 
-from forgehand_cli.demo.gitea import Gitea
+from forgehand_cli.connecting.admin import Access
+from forgehand_cli.connecting.changes import Wanted
+from forgehand_cli.demo.gitea import ADMIN, Gitea
 from forgehand_cli.local.stack import LocalStack, running_stack
 
 ACTORS = ["smithy", "architect", "coordinator"]
@@ -27,10 +29,14 @@ class Stage:
 
     def serve(self, repository: str, files: Mapping[str, str], default_branch: str = "main") -> int:
         """Makes a repository that the actors work in, and gives its webhook's id."""
-        self.gitea.create_repository(repository, files, ACTORS, default_branch)
-        label = {"name": self.stack.settings.workflow.plan_approved_label, "color": "#2e8b57"}
-        self.gitea.call("POST", f"/repos/{repository}/labels", label)
-        return self.gitea.add_webhook(repository, f"{self.stack.url}/webhooks/{CONNECTOR}", self.webhook_secret)
+        self.gitea.create_repository(repository, files, [], default_branch)
+        settings = self.stack.settings
+        connector = settings.connectors[CONNECTOR].model_copy(update={"url": self.gitea.url})
+        access = Access(CONNECTOR, connector, self.gitea.token(ADMIN), lambda _: self.webhook_secret)
+        wanted = Wanted(access, f"{self.stack.url}/webhooks/{CONNECTOR}", [settings.workflow.plan_approved_label])
+        for change in wanted.changes(repository):
+            change.make()
+        return int(self.gitea.call("GET", f"/repos/{repository}/hooks")[0]["id"])
 
 
 def scripted(url: str) -> dict[str, Any]:
