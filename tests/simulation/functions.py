@@ -55,6 +55,7 @@ def current():
 class Functions:
     def __init__(self, scheduler, rng, weather):
         self._scheduler, self._rng, self._weather = scheduler, rng, weather
+        self._began = scheduler.now
         self.active, self.calls, self.faults = [], Counter(), Counter()
         self.trace = deque(maxlen=weather.trace)
         self.retries_due = 0
@@ -139,7 +140,9 @@ class Functions:
 
     def _fault(self, invocation, name):
         fault, weather = self._trapped(invocation, name), self._weather
+        # The first sweep is spared, as nothing from before it is looked for.
         exposed = invocation.function in weather.faults_in and self._made > weather.calm_calls
+        exposed &= invocation.began > self._began
         if not fault and exposed and self.faults.total() < weather.most_faults:
             # A fault at a read is much the same as one after the write before it.
             is_read = name.startswith(("get", "query", "read", "describe", "list"))

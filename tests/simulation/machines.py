@@ -20,6 +20,7 @@ class Task:
     run: str
     outcome: Promise
     beat_at: float
+    call: dict | None = None
     invocation: Invocation | None = None
 
 
@@ -124,7 +125,7 @@ class Machines:
             if isinstance(answer, Failure) or not waits:
                 task.outcome.keep(answer if isinstance(answer, Failure) else {"Payload": answer})
 
-        execution.tasks = [task]
+        execution.tasks, task.call = [task], payload
         self.tokens[token] = task
         # Lambda may report an error and yet run the function, now or later.
         misreports = world.rng.random() < world.weather.stale_tries

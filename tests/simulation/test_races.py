@@ -5,6 +5,7 @@ import pytest
 from forgehand.runs import steering, takeover
 from forgehand.workers.fleet import Place, change_fleet, fleet_of
 from forgehand.workers.slot import slot_of
+from forgehand_functions import step
 from tests.simulation import shortcuts
 from tests.simulation.forge import MAINTAINER
 from tests.simulation.referee import LABEL, Violation
@@ -129,6 +130,20 @@ def test_a_new_execution_does_not_post_what_the_lost_one_is_posting(world, perso
     world.scheduler.sleep(30)
     person.go_to("approval")
     assert person.run.epoch == 1 and len(said(person.issue, "## Plan")) == 1
+
+
+@played(idle_seconds=300, reports=(20, 20))
+def test_a_slow_try_does_not_count_a_comment_as_part_of_a_job_that_lacks_it(world, person):
+    person.go_to("approval")
+    person.remark()
+    world.functions.trap("step", "put object", 0.01).wait()
+    world.functions.trap("step", "put run", 1.5)
+    [call] = (task.call for task in world.machines.tokens.values())
+    person.remark()
+    world.scheduler.sleep(1)
+    world.functions.trap("step", "put object", 10)
+    world.functions.invoke("step", lambda: step.handler(call | {"token": "stale"}, None), person.run.id)
+    answered(world, person)
 
 
 @played()

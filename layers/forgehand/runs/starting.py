@@ -19,8 +19,7 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
     earlier = instance.runs.find(run_id)
     if earlier and not earlier.open and not earlier.settled:
         settle(instance, earlier)
-    cursor = instance.timeline.last(run_id) if earlier else 0
-    answered = min(_unanswered_since(instance, earlier, trigger), default=cursor + 1) - 1 if earlier else 0
+    cursor = _cursor_after(instance, earlier, trigger) if earlier else 0
 
     def blank() -> Run:
         return Run(
@@ -32,7 +31,7 @@ def start(instance: Instance, workflow: Workflow, trigger: Event, occasion: str 
             trigger=trigger.model_copy(update={"comment": None}),
             step=next(iter(workflow.steps)),
             cursor=cursor,
-            answered=answered,
+            answered=cursor,
             limits=instance.settings.limits,
             memo=memo,
         )
@@ -63,7 +62,8 @@ def restarts(run: Run, trigger: Event) -> bool:
     return run.ended_at is not None and trigger.at >= int(run.ended_at) and trigger.order > run.trigger.order
 
 
-def _unanswered_since(instance: Instance, earlier: Run, trigger: Event) -> list[int]:
-    """Comments meant for the new attempt, which reached the last one before it heard that it was over."""
+def _cursor_after(instance: Instance, earlier: Run, trigger: Event) -> int:
+    """Comments meant for the new attempt may have reached the last one before it heard that it was over."""
     entries = instance.timeline.after(earlier.id, earlier.answered)
-    return [e.seq for e in entries if e.event and e.event.comment and e.event.order > trigger.order]
+    meant = (e.seq - 1 for e in entries if e.event and e.event.comment and e.event.order > trigger.order)
+    return next(meant, entries[-1].seq if entries else earlier.answered)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from forgehand.config.repository import RepositorySettings
-from forgehand.errors import Problem
+from forgehand.errors import Problem, Transient
 from forgehand.forges.text import one_line
 from forgehand.instance import Instance
 from forgehand.jobs import Checkout, Job, Result, Rules
@@ -70,7 +70,7 @@ def hand_out(visit: Visit, errand: Errand, job: Job, **changes: object) -> Waiti
     storage.write_job(visit.instance, visit.run, job)
     if job.turns:
         changes |= {"last_turn": job.id, "may_write": job.checkout.push}
-    visit.set(errand=errand.model_copy(update={"job": job.id}), gate=None, **changes)
+    _move_on(visit, errand.model_copy(update={"job": job.id}), gate=None, **changes)
     return _awaiting(visit, job.id)
 
 
@@ -96,7 +96,7 @@ def collect(visit: Visit, errand: Errand) -> Result | Waiting | None:
 def retry(visit: Visit, errand: Errand) -> None:
     errand.tries += 1
     errand.job = None
-    visit.set(errand=errand)
+    _move_on(visit, errand)
 
 
 def run_without_model(visit: Visit, document: str, describe: Callable[[Job], object]) -> Result | Waiting:
@@ -106,6 +106,20 @@ def run_without_model(visit: Visit, document: str, describe: Callable[[Job], obj
     job = job_for(visit, errand)
     describe(job)
     return hand_out(visit, errand, job)
+
+
+def _move_on(visit: Visit, errand: Errand, **changes: object) -> None:
+    """Of two tries of a step at once the first decides, or the run would await one job and account for another."""
+
+    def progress(each: Errand) -> tuple[int, int, bool]:
+        return each.visit, each.tries, each.job is not None
+
+    def record(run: Run) -> None:
+        if run.errand and run.errand != errand and progress(run.errand) >= progress(errand):
+            raise Transient("Another try of this step is ahead")
+        run.set(errand=errand, **changes)
+
+    visit.change(record)
 
 
 def _awaiting(visit: Visit, job_id: str) -> Waiting:

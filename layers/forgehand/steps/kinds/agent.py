@@ -65,6 +65,8 @@ def _job(visit: Visit, returns: Returns, errand: Errand, comments: list[Comment]
         return prompts_of(visit.instance).render(name, visit.documents, **values | more) if name else ""
 
     job = jobs.job_for(visit, errand)
+    # Two tries of the step may have seen different comments, and must not write over each other's job.
+    job.id += f".{len(comments)}" if comments else ""
     job.rules.merge_base = step.merge_base
     job.budget_usd = min(job.budget_usd, step.budget_usd or job.budget_usd)
     turn = Turn(
