@@ -67,12 +67,14 @@ class Turn:
         self.workspace, self.result = Workspace(sandbox, checkout), Result()
         caches = Caches(broker, sandbox)
         branch = Branch(broker, caches, "job", checkout, self.workspace)
-        self.delivery = Delivery(branch, Rules(**rules), self.result)
-        job = Job(id="job", checkout=checkout, rules=Rules(**rules), seconds=1, stall_seconds=1, budget_usd=1)
+        self.branch, self.delivery = branch, Delivery(branch, Rules(**rules), self.result)
+        job = self.job = Job(
+            id="job", checkout=checkout, rules=Rules(**rules), seconds=1, stall_seconds=1, budget_usd=1
+        )
 
         async def prepare():
             await branch.check_out()
-            await set_up(caches, job, self.workspace)
+            self.told = await set_up(caches, job, self.workspace)
             await caches.finish()
 
         asyncio.run(prepare())

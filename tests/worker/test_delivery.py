@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from forgehand_worker.failures import Failed
+from forgehand_worker.delivery import Delivery
+from forgehand_worker.failures import CutShort, Failed
 
 
 def test_work_is_saved_before_the_credential_is_fetched_and_a_new_worker_pushes_it(forge, broker, turn):
@@ -95,3 +96,37 @@ def test_a_deleted_branch_is_not_made_again(forge, turn):
     with pytest.raises(Failed, match="deleted"):
         worker.deliver()
     assert forge.sh("git branch --format='%(refname:short)'") == "main\n"
+
+
+def test_an_agent_that_aborts_the_merge_of_a_colleagues_push_does_not_undo_it(forge, turn):
+    worker = turn()
+    worker.sh("echo ours > a")
+    forge.sh("echo theirs > a; echo 1 > theirs; git add .; git commit -qm Theirs")
+    with pytest.raises(Failed):
+        worker.deliver("git merge --abort")
+    assert forge.sh("git show work:a") == "theirs\n" and "theirs" in forge.files()
+
+
+def test_a_turn_that_is_cut_short_in_a_conflict_does_not_undo_a_colleagues_push_later(forge, turn):
+    async def run_out(_):
+        raise CutShort("over_budget")
+
+    worker = turn()
+    worker.sh("echo ours > a")
+    forge.sh("echo theirs > a; echo 1 > theirs; git add .; git commit -qm Theirs")
+    with pytest.raises(CutShort):
+        asyncio.run(worker.delivery.deliver(run_out))
+
+    asyncio.run(worker.branch.check_out())
+    worker.delivery = Delivery(worker.branch, worker.job.rules, worker.result)
+    worker.deliver("echo both > a; git add a")
+    assert forge.sh("git show work:a") == "both\n" and "theirs" in forge.files()
+
+
+def test_a_deleted_test_is_pushed_only_by_a_turn_that_can_report_it(forge, turn):
+    forge.sh("echo 'def test_one(): pass' > test_a.py; git add .; git commit -qm Test")
+    first = turn()
+    first.sh("git rm -q test_a.py; git commit -m Drop")
+    asyncio.run(first.delivery.push_progress())
+    asyncio.run(first.delivery.save())
+    assert "test_a.py: deleted" in turn().deliver().weakened_tests

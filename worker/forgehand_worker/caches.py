@@ -51,9 +51,8 @@ class Caches:
         untouched, self._untouched = self._untouched, False
         if not commands:
             return
-        agent, shown = self._sandbox.inside / "agent", workspace.unpushed or workspace.start
-        changes = ("diff", "--quiet", f"{workspace.base}...{shown}", "--", ":(exclude).smithy/plans")
-        trusted = untouched and (await workspace.mirror.attempt(*changes)).ok
+        agent = self._sandbox.inside / "agent"
+        trusted = untouched and not await workspace.has_changes()
 
         async def pack(archive: IO[bytes]) -> Ended:
             made = (await workspace.git("ls-files", "-z", "--others", "--directory")).split("\0")

@@ -31,12 +31,15 @@ class Delivery:
 
     async def meet_base(self) -> bool:
         """True if the base conflicts; the merge is then left in progress."""
-        before = self._workspace.unpushed or self._workspace.start
         await self._workspace.attempt("merge", "--no-commit", "--no-ff", self._workspace.base)
         self._conflicts = await self._workspace.unmerged()
         if not self._conflicts:
-            await self._workspace.show(self._branch.checkout, before)
+            await self.drop_merge()
         return bool(self._conflicts)
+
+    async def drop_merge(self) -> None:
+        self._conflicts = []
+        await self._workspace.git("reset", "--quiet", "--hard")
 
     async def push_progress(self) -> None:
         """Pushes what is committed if nothing stands in the way. Whatever does is dealt with at the end of the turn."""
@@ -53,14 +56,19 @@ class Delivery:
                 if (
                     not await self._failing(head)
                     and (await guards.pushable(self._workspace, head, self._rules))[0] == head
+                    # Only a turn that reaches its end has its warnings posted.
+                    and not await guards.weakened_tests(self._workspace, head)
                 ):
                     await self._push(head)
 
     async def deliver(self, ask: AskAgent | None) -> None:
-        repairs, other = self._rules.repairs, "the base branch"
+        repairs, other, theirs = self._rules.repairs, "the base branch", None
         for _ in range(_MOST_RACES + repairs):
             await self._resolve(ask, other)
             head = await self._committed()
+            # Until the work holds their commits, a push on top of them would undo them.
+            if theirs and await self._workspace.mirror.contains(head, theirs):
+                self._workspace.start = theirs
             if self._rules.merge_base and not await self._workspace.mirror.contains(head, self._workspace.base):
                 if not await self.meet_base():
                     await self._workspace.git("merge", "--quiet", "--no-edit", self._workspace.base)
@@ -73,7 +81,7 @@ class Delivery:
             elif await self._publish(head):
                 return None
             else:
-                await self._branch.catch_up()
+                theirs = await self._branch.catch_up()
                 self._conflicts, other = await self._workspace.unmerged(), "what a colleague pushed meanwhile"
         raise Failed("My work could not be joined with the branch: it kept moving, or the merge kept being undone.")
 

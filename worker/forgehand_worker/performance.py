@@ -25,16 +25,22 @@ class Performance:
         self._delivery = Delivery(self._branch, job.rules, self.result)
         self._sessions: set[str] = set()
         self._has_work = False
+        self._of_set_up = ""
 
     async def perform(self) -> None:
         job = self._job
         if job.version > VERSION:
             raise Failed("The worker's image is older than the stack. Build it again from this version.")
         await self._prepare()
-        if job.rules.merge_base and not await self._delivery.meet_base():
-            return
+        if job.rules.merge_base:
+            if not await self._delivery.meet_base():
+                return
+            # An installer cannot read a manifest that has conflict markers in it.
+            await self._delivery.drop_merge()
         if job.checkout.push or job.command:
-            await set_up(self._worker.caches, job, self._branch.workspace)
+            self._of_set_up = await set_up(self._worker.caches, job, self._branch.workspace)
+        if job.rules.merge_base:
+            await self._delivery.meet_base()
         self._has_work = job.checkout.push
         if job.survey:
             survey = import_module(f"{__package__}.surveys.{job.survey}").survey
@@ -101,7 +107,7 @@ class Performance:
             async def ask(text: str) -> None:
                 answers.append(await conversation.ask(text))
 
-            await ask("\n\n".join(filter(None, [*opening, *places, turn.prompt])))
+            await ask("\n\n".join(filter(None, [*opening, *places, self._of_set_up, turn.prompt])))
             if job.checkout.push:
                 await self._delivery.deliver(ask)
         return answers[-1]

@@ -59,8 +59,8 @@ class Branch:
                 await self._broker.upload(self._stored_as, nothing)
             self.workspace.unpushed = None
 
-    async def catch_up(self) -> None:
-        """Joins the work with what others pushed, which may leave conflicts. History that they rewrote stays so."""
+    async def catch_up(self) -> str:
+        """Begins to join the work with what others pushed, and gives their head. History that they rewrote stays so."""
         workspace = self.workspace
         await self._fetch()
         if not (theirs := workspace.remote):
@@ -72,7 +72,7 @@ class Branch:
             ours = await workspace.git("commit-tree", "HEAD^{tree}", "-p", workspace.start, "-m", message)
             await workspace.show(self.checkout, theirs)
             await workspace.attempt("cherry-pick", ours)
-        workspace.start = theirs
+        return theirs
 
     async def _fetch(self) -> None:
         self.workspace.base, self.workspace.remote = await self.workspace.mirror.fetch(self.checkout, self._authorize)

@@ -59,6 +59,11 @@ class Workspace:
         branch = (checkout.ref or checkout.base).removeprefix("refs/").removeprefix("heads/")
         await self.git("checkout", "--quiet", "--force", "-B", branch, commit)
 
+    async def has_changes(self) -> bool:
+        """Whether the branch has work of its own, which a plan is not."""
+        since_base = f"{self.base}...{self.unpushed or self.start}"
+        return not (await self.mirror.attempt("diff", "--quiet", since_base, "--", ":(exclude).smithy/plans")).ok
+
     async def is_clean(self) -> bool:
         return not await self.git("status", "--porcelain")
 
