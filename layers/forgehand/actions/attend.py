@@ -7,6 +7,7 @@ from forgehand.forges.values import Check, Pull
 from forgehand.runs.subscriptions import subscribe
 from forgehand.steps.visit import Visit
 
+_MOST_CHECKS = 20
 _MOST_LOGS = 4
 
 
@@ -29,8 +30,10 @@ def pull(visit: Visit) -> str:
 
 @action()
 def forgive_ci(visit: Visit) -> None:
-    """Starts the count of attempts to fix CI afresh."""
-    visit.remember(ci_fixes=[])
+    """Starts the count of attempts to fix CI afresh, unless it was a bot's comment that led here."""
+    taken = (entry.event for entry in visit.instance.timeline.after(visit.run.id, visit.state.cursor - 1, 1))
+    if not any(event and event.comment and not event.by_person for event in taken):
+        visit.remember(ci_fixes=[])
 
 
 def _conflict(visit: Visit, pull: Pull) -> str | None:
@@ -45,26 +48,28 @@ def _conflict(visit: Visit, pull: Pull) -> str | None:
 
 
 def _ci(visit: Visit, pull: Pull) -> str | None:
-    """Only the current head counts, and each head costs one attempt at most."""
+    """Only the current head counts, and on it a check that fails costs one attempt at most."""
     subscribe(visit.instance, visit.run, pull.subject.topic(f"commit/{pull.head}"))
     checks = visit.forge.checks(pull.subject.repository, pull.head)
     failed = [check for check in checks if check.state == "failed"]
-    fixes = [(head, at) for head, at in visit.run.memo.get("ci_fixes", []) if at != visit.state.visit]
+    fixes = [fix for fix in visit.run.memo.get("ci_fixes", []) if fix["visit"] != visit.state.visit]
     if not failed:
         # A quick check may pass before a slow one has begun, so green means green in all that ever failed, too.
-        passed = {check.name for check in checks if check.state == "passed"}
-        if fixes and len(passed) == len(checks) and passed >= set(visit.run.memo["ci_failing"]):
-            visit.remember(ci_fixes=[], ci_failing=[])
+        ever_failed = {name for fix in fixes for name in fix["checks"]}
+        if fixes and all(c.state == "passed" for c in checks) and ever_failed <= {c.name for c in checks}:
+            visit.remember(ci_fixes=[])
         return None
-    if any(head == pull.head for head, _ in fixes):
+    names = sorted({check.name for check in failed})[:_MOST_CHECKS]
+    if set(names) <= {name for fix in fixes if fix["head"] == pull.head for name in fix["checks"]}:
         return None
     exhausted = len(fixes) >= visit.run.limits.ci_fixes
-    described = [_describe(visit, pull, check, not exhausted and n < _MOST_LOGS) for n, check in enumerate(failed[:20])]
+    described = [
+        _describe(visit, pull, check, not exhausted and n < _MOST_LOGS) for n, check in enumerate(failed[:_MOST_CHECKS])
+    ]
     visit.keep("ci", {"head": pull.head, "failed": described, "attempt": len(fixes) + 1})
     if exhausted:
         return "ci_exhausted" if visit.run.limits.ci_fixes else None
-    failing = sorted({*visit.run.memo.get("ci_failing", []), *(check.name for check in failed)})[:50]
-    visit.remember(ci_fixes=[*fixes, (pull.head, visit.state.visit)], ci_failing=failing)
+    visit.remember(ci_fixes=[*fixes, {"head": pull.head, "visit": visit.state.visit, "checks": names}])
     return "ci_failed"
 
 

@@ -7,7 +7,7 @@ from forgehand.actions import action
 from forgehand.errors import Problem
 from forgehand.events import Comment
 from forgehand.forges.http import Conflict, ForgeError
-from forgehand.forges.text import one_line
+from forgehand.forges.text import defuse, one_line
 from forgehand.forges.values import Pull
 from forgehand.runs.run import Run
 from forgehand.runs.subscriptions import follow, subscribe
@@ -60,7 +60,8 @@ def deliver(visit: Visit) -> None:
     if result["head"] == result["start"] and not result["refused_patch"] and not _has_changes(visit):
         raise Problem(f"The agent finished without changing anything. It said:\n\n{work['summary'][:3000]}")
     visit.keep("description", {"summary": work["summary"], "ran": result["ran"]})
-    _describe(visit)
+    text = visit.voice.text("pull.description", **visit.documents["description"])
+    visit.forge.describe_pull(pull_of(visit), _body(visit, text))
     post_answers(visit, work, summarize=False)
     if reviewer := _reviewer(visit.run):
         visit.check()
@@ -77,8 +78,8 @@ def answer(visit: Visit) -> None:
     result = work["result"]
     post_answers(visit, work, summarize=True)
     if result["ran"] and "description" in visit.documents:
+        _correct_checks(visit, result["ran"])
         visit.keep("description", visit.documents["description"] | {"ran": result["ran"]})
-        _describe(visit)
 
 
 def _reviewer(run: Run) -> str | None:
@@ -95,9 +96,19 @@ def _has_changes(visit: Visit) -> bool:
     return any(".smithy/plans/" not in header for header in headers)
 
 
-def _describe(visit: Visit) -> None:
-    text = visit.voice.text("pull.description", **visit.documents["description"])
-    visit.forge.describe_pull(pull_of(visit), _body(visit, text))
+def _correct_checks(visit: Visit, ran: list[dict[str, Any]]) -> None:
+    """People edit a description too, so only its checks are replaced. If they are gone, a comment has the new ones."""
+    voice, pull = visit.voice, pull_of(visit)
+    old, new = (voice.text("pull.checks", ran=each) for each in (visit.documents["description"]["ran"], ran))
+    if old == new:
+        return
+    body = visit.forge.pull(pull).body.replace("\r\n", "\n")
+    before, found, after = body.rpartition(defuse(old))
+    if found and len(corrected := before + defuse(new) + after) <= visit.forge.text_limit:
+        visit.check()
+        visit.forge.describe_pull(pull, corrected)
+    elif defuse(new) not in body:
+        visit.voice.post(pull, visit.key("checks"), new)
 
 
 def _body(visit: Visit, text: str) -> str:
