@@ -3,6 +3,7 @@
 import fcntl
 import ipaddress
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -102,6 +103,8 @@ def _sandbox(settings: Settings, no_sandbox: bool) -> dict[str, str]:
     if not no_sandbox and (bubblewrap := programs.bubblewrap()):
         return {"FORGEHAND_SANDBOX": "namespaces", "FORGEHAND_BUBBLEWRAP": bubblewrap}
     if no_sandbox or _is_loopback(settings.model.base_url):
+        # A model on this machine is mostly a scripted one, but it may be a gateway to a real one.
+        print("The agent is not confined: its commands run as you, with your files in reach.", file=sys.stderr)
         return {"FORGEHAND_SANDBOX": "none"}
     raise Problem(
         "The agent cannot be confined here: that takes Linux, bubblewrap and user namespaces. "
