@@ -19,10 +19,10 @@ def pull(visit: Visit) -> str:
     if found.base != visit.run.memo["base"]:
         subscribe(visit.instance, visit.run, found.subject.topic(f"branch/{found.base}"))
         visit.remember(base=found.base)
-    if not found.draft and "plan_url" in visit.run.memo and not visit.run.memo.get("plan_removed"):
-        return "ready"
     if visit.comments_in(visit.since_answered()):
         return "commented"
+    if not found.draft and "plan_url" in visit.run.memo and not visit.run.memo.get("plan_removed"):
+        return "ready"
     # A pull request's own record of its head lags behind a push.
     found.head = visit.forge.branch_head(found.subject.repository, found.branch) or found.head
     return _conflict(visit, found) or _ci(visit, found) or "done"
