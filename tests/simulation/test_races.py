@@ -246,6 +246,20 @@ def test_the_last_of_several_quick_assignments_starts_the_run(world, person):
 
 
 @played()
+def test_a_router_that_still_holds_an_ended_attempt_does_not_use_up_the_next_ones_cancel(world, person):
+    person.go_to("approval")
+    slow = world.functions.trap("router", "read history", 6)
+    person.remark()
+    slow.wait()
+    person.restart()
+    world.scheduler.sleep(4)
+    world.functions.trap("router", "read history", 10)
+    person.unassign()
+    world.scheduler.sleep(60)
+    assert person.run.status == "cancelled"
+
+
+@played()
 def test_a_comment_that_reaches_the_old_attempt_after_a_restart_is_answered_by_the_new_one(world, person):
     person.go_to("watch")
     for _ in range(2):

@@ -25,15 +25,18 @@ def deliver(instance: Instance, subscription: Subscription, run: Run, events: li
         return
     seen = instance.timeline.seen(run.id)
     for event in events:
-        if event.key in seen or event.order <= subscription.after:
+        if event.order <= subscription.after:
             continue
-        if subscription.role == "child":
-            _tell_parent(instance, run, event)
-        elif reason := _cancels(instance, run, event):
+        # Even if it has been seen: `run` may be an attempt that this very event has ended, and what follows is not its.
+        if subscription.role == "own" and (reason := _cancels(instance, run, event)):
             ended = end(instance, run, "cancelled", reason, event.at)
             instance.timeline.receive(run, event, spent=True)
             settle(instance, ended)
             return
+        if event.key in seen:
+            continue
+        if subscription.role == "child":
+            _tell_parent(instance, run, event)
         elif not _is_echo(instance, run, event):
             instance.timeline.receive(run, event, _why_ignored(instance, run, event, trust))
     waits.wake(instance, run.id)
