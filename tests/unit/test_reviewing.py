@@ -8,6 +8,7 @@ from forgehand.briefings.knowledge import report
 from forgehand.config.connectors import Connector
 from forgehand.config.repository import Context
 from forgehand.context import Unusable, context_name, find_context, may_quote
+from forgehand.forges.github.reading import file_diff
 from forgehand.forges.http import NotFound
 from forgehand.forges.values import Repository
 from forgehand.posting.templates import render
@@ -34,7 +35,7 @@ def diff(tmp_path):
     def tree(files):
         git("rm", "-rfq", "--ignore-unmatch", ".")
         for name, text in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(text.encode())
         git("add", ".")
         return git("write-tree").strip()
@@ -78,6 +79,19 @@ def test_what_is_too_much_is_named_and_asking_again_goes_on_with_it(diff):
     second = divide(files, first.prints)
     assert "size" not in second.left_out.values() and "+line" not in shown(second)
     assert len({*shown(first).split("\n"), *shown(second).split("\n")} - {"   ..."}) == 10_000
+
+
+def test_a_file_that_github_gives_no_patch_for_is_named_and_not_taken_for_empty():
+    huge = {"filename": "huge.py", "status": "modified", "changes": 30_000}
+    moved = {"filename": "new.py", "previous_filename": "a/old.py", "status": "renamed", "changes": 0}
+    division = divide(parse_diff(file_diff(huge) + file_diff(moved)), set())
+    assert division.left_out == {"huge.py": "unshown"} and shown(division) == "(moved from a/old.py)"
+
+
+def test_only_a_plan_is_passed_over_in_silence(diff):
+    after = {".smithy/plans/1.md": "Plan\n", ".smithy/plans/run.py": "x = 1\n", ".smithy/plans/2.md": numbered(9)}
+    [part] = divide(diff({"guard.py": numbered(9)}, after), set()).parts
+    assert [piece.path for piece in part] == [".smithy/plans/2.md", ".smithy/plans/run.py"]
 
 
 def test_a_second_review_sees_edits_and_removals_but_not_a_rebase(diff):

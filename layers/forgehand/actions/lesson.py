@@ -6,7 +6,7 @@ from typing import Any
 
 from forgehand.actions import action, repository
 from forgehand.actions.issue import latest_comments
-from forgehand.actions.pull import adopt
+from forgehand.actions.pull import adopt, open_once
 from forgehand.briefings.knowledge import context_for, report
 from forgehand.context import Unusable, checkout_of, may_quote
 from forgehand.forges.http import ForgeError
@@ -66,7 +66,7 @@ def propose(visit: Visit) -> str:
         text = voice.text("lesson.proposal", summary=lesson["summary"], pull=feedback["pull"], comments=taught)
         body = voice.safe(visit.run.subject, text, "description")
         title = one_line(lesson["title"].strip() or visit.run.title)
-        pull = visit.forge.open_pull(checkout.repository, branch, checkout.base, title, body, draft=False)
+        pull = open_once(visit, checkout.repository, branch, checkout.base, title, body, draft=False)
     adopt(visit, pull)
     # They need not have access to the context repository.
     with suppress(ForgeError):

@@ -22,6 +22,8 @@ class File:
     old_path: str
     deleted: bool = False
     binary: bool = False
+    edited: bool = False
+    """Also where the forge gives no hunks, for their size."""
     hunks: list[list[Line]] = field(default_factory=list)
 
 
@@ -50,6 +52,7 @@ def _file(lines: list[str]) -> File:
 
 def _read_header(file: File, text: str) -> None:
     file.deleted |= text.startswith("deleted file mode") or text == "+++ /dev/null"
+    file.edited |= text.startswith("+++ ")
     file.binary |= text.startswith(("Binary files ", "GIT binary patch"))
     if named := re.match(r"(?:rename|copy) (from|to) (.+)", text):
         setattr(file, "path" if named[1] == "to" else "old_path", _unquoted(named[2]))

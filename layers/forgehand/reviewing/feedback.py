@@ -9,7 +9,20 @@ from forgehand.routing.trust import Trust
 from forgehand.subjects import Subject
 
 _PLEASANTRIES = {"1", "again", "approve", "approved", "done", "fixed", "good", "great", "it", "lgtm", "looks", "me"}
-_PLEASANTRIES |= {"merging", "nice", "ok", "please", "review", "ship", "thank", "thanks", "to", "work", "you"}
+_PLEASANTRIES |= {
+    "continue",
+    "merging",
+    "nice",
+    "ok",
+    "please",
+    "review",
+    "ship",
+    "thank",
+    "thanks",
+    "to",
+    "work",
+    "you",
+}
 
 
 def feedback_on(instance: Instance, forge: Forge, pull: Subject) -> list[Comment]:

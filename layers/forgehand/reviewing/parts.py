@@ -16,9 +16,9 @@ _LONGEST_ROW = 1000
 _LINES_AROUND = 8
 _GAP = "   ..."
 _GENERATED = re.compile(r"(\.lock|\.lockb|-lock\.(json|yaml)|(^|/)go\.sum|\.min\.(js|css)|\.(js|css)\.map)$")
-_PLANS = ".smithy/plans/"
+_PLAN = re.compile(r"\.smithy/plans/.+\.md")
 
-Reason = Literal["binary", "generated", "size"]
+Reason = Literal["binary", "generated", "unshown", "size"]
 
 
 @dataclass
@@ -61,7 +61,9 @@ def divide(files: list[File], reviewed: Set[str]) -> Division:
     for file in files:
         if file.binary or _GENERATED.search(file.path):
             division.left_out[file.path] = "binary" if file.binary else "generated"
-        elif not file.path.startswith(_PLANS):
+        elif file.edited and not file.hunks:
+            division.left_out[file.path] = "unshown"
+        elif not (_PLAN.fullmatch(file.path) and _PLAN.fullmatch(file.old_path)):
             for piece in _pieces(file, reviewed):
                 division.place(piece)
     return division

@@ -71,8 +71,11 @@ def file_diff(file: Any) -> str:
         "/dev/null" if file["status"] == "added" else old,
         "/dev/null" if file["status"] == "removed" else new,
     )
-    hunks = f"--- {before}\n+++ {after}\n{file['patch']}\n" if file.get("patch") else ""
-    return f"diff --git {old} {new}\n{hunks}"
+    if file["status"] == "renamed" and not file.get("patch") and not file.get("changes"):
+        return f"diff --git {old} {new}\nrename from {old[2:]}\nrename to {new[2:]}\n"
+    # A file that is binary or too large has no patch.
+    hunks = f"{file['patch']}\n" if file.get("patch") else ""
+    return f"diff --git {old} {new}\n--- {before}\n+++ {after}\n{hunks}"
 
 
 def comment(subject: Subject, found: Any) -> Comment:
