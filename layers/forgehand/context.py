@@ -32,7 +32,7 @@ def find_context(forge: Forge, connector: Connector, source: str, wanted: Contex
 
 
 def may_quote(origin: Repository, audience: Repository, wanted: Context) -> bool:
-    return (audience.private, audience.internal) >= (origin.private, origin.internal) or wanted.quote_in_public
+    return not audience.is_more_public_than(origin) or wanted.quote_in_public
 
 
 def checkout_of(connector: str, repository: Repository) -> Checkout:

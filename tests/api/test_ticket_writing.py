@@ -6,6 +6,7 @@ from forgehand.actions import project, tickets
 from forgehand.autonomy.backlog import Backlog
 from forgehand.autonomy.candidates import Candidate, Pool
 from forgehand.autonomy.consensus import Vote, count
+from forgehand.autonomy.history import earlier_runs
 from forgehand.errors import Problem, Transient
 from forgehand.runs.state import State
 from forgehand.steps.visit import Visit
@@ -13,7 +14,7 @@ from forgehand.subjects import Subject
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli.demo.stage import scripted, write_settings
 
-NAMES = ("retried", "raced", "private", "off")
+NAMES = ("retried", "raced", "private", "off", "tracker", "one", "two")
 TITLES = ["Split the parser", "Cache the rates"]
 
 
@@ -21,6 +22,8 @@ TITLES = ["Split the parser", "Cache the rates"]
 def catalog(gitea, tmp_path_factory):
     projects = {name: {"repository": f"tickets/{name}"} for name in NAMES}
     projects["private"]["autonomous"] = {"ticket_repository": "tickets/raced"}
+    for name in ("one", "two"):
+        projects[name]["autonomous"] = {"ticket_repository": "tickets/tracker"}
     for name in NAMES:
         files = {".smithy/config.yml": f"workflows: {{autonomous: {name != 'off'}}}"}
         gitea.create_repository(f"tickets/{name}", files, ["smithy"])
@@ -86,9 +89,30 @@ def test_two_runs_at_once_write_each_ticket_once(visit_to, gitea):
     assert titles(gitea, "raced") == sorted(TITLES)
 
 
-def test_a_private_repository_gets_no_public_tickets(visit_to):
-    with pytest.raises(Problem, match="is private"):
-        project.read.act(visit_to("private"))
+def test_repositories_that_share_a_tracker_do_not_use_up_each_others_tickets(visit_to, gitea):
+    for number, name in enumerate(("one", "two", "tracker", "one")):
+        tickets.write.act(agreed(visit_to(name, number)))
+
+    assert titles(gitea, "tracker") == sorted(TITLES * 3)
+    starts = [issue["body"].partition("]")[0] for issue in gitea.call("GET", "/repos/tickets/tracker/issues")]
+    assert starts.count("About [`tickets/one`") == starts.count("About [`tickets/two`") == 2
+
+
+def test_a_private_or_internal_repository_gets_no_public_tickets(visit_to, monkeypatch):
+    visit = visit_to("private")
+    with pytest.raises(Problem, match="tickets/raced is more public than tickets/private"):
+        project.read.act(visit)
+
+    visit = visit_to("private")
+    monkeypatch.setattr(visit, "repository", visit.repository.model_copy(update={"private": False, "internal": True}))
+    with pytest.raises(Problem, match="more public"):
+        project.read.act(visit)
+
+
+def test_the_roles_read_nothing_of_a_run_in_a_more_private_repository(instance, new_run):
+    new_run(1, title="Plain")
+    new_run(2, title="A private lesson", memo={"discreet": True})
+    assert [run["title"] for run in earlier_runs(instance, new_run(3), 10)] == ["Plain"]
 
 
 def test_a_repository_may_turn_the_pipeline_off(visit_to):

@@ -154,6 +154,7 @@ def test_triage_goes_by_the_project_and_by_what_people_accepted(load, tmp_path):
         ({"open": True}, ("open", "Closes #7"), "accepted"),
         ({"open": True, "labels": ["Smithy"]}, None, "accepted"),
         ({}, None, "dismissed"),
+        ({}, ("merged", 'Bump it: <a href="https://up/7">#7</a>, [#7](https://up/7)'), "dismissed"),
         ({"completed": True}, None, "done"),
         ({}, ("merged", "Closes #7"), "done"),
         ({"assignees": ["ada"]}, None, "done"),

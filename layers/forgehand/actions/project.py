@@ -18,8 +18,8 @@ def read(visit: Visit) -> str | None:
     if (choice := visit.settings.workflows.get(visit.run.workflow)) and not choice.enabled:
         return "turned_off"
     connector, tracker = settings.projects[name].tracker(settings.connectors)
-    if not visit.instance.forge(connector, visit.run.actor).repository(tracker).private and visit.repository.private:
-        raise Problem(f"{visit.repository.name} is private, and tickets in {tracker} are public. Choose another.")
+    if visit.instance.forge(connector, visit.run.actor).repository(tracker).is_more_public_than(visit.repository):
+        raise Problem(f"{tracker} is more public than {visit.repository.name}. Choose another `ticket_repository`.")
     facts = {"name": name, "tracker": [connector, tracker]}
     visit.keep("project", settings.projects[name].autonomous.model_dump() | facts)
     visit.set(title=f"What {name} needs most" + (" (dry run)" if visit.run.memo["dry_run"] else ""))

@@ -59,6 +59,7 @@ def _decide(visit: Visit, backlog: Backlog) -> list[Verdict]:
         verdict.body = render(
             "autonomous.ticket",
             verdict,
+            about=repository if backlog.elsewhere else None,
             reasoning=defuse(verdict.reasoning),
             links={p: visit.forge.file_url(repository.name, repository.default_branch, p) for p in verdict.paths},
             quotes=not (public and sensitive),

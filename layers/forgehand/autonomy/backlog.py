@@ -21,6 +21,8 @@ _MOST_LISTED = 1000
 _REASONS_READ = 20
 _LONGEST_REASON = 1000
 _ACCEPTING_LABEL = "accepted"
+# As `templates/autonomous.md` begins a ticket that is filed in another repository.
+_ABOUT = re.compile(r"\AAbout \[`([^`]+)`]")
 # Longer than a step can run.
 _LEASE_SECONDS = 330
 
@@ -31,12 +33,15 @@ class _Writer(Item):
 
 
 class Backlog:
+    """Several repositories may share a tracker, and each has a backlog of its own there."""
+
     def __init__(self, instance: Instance, run: Run, tracker: Subject) -> None:
         self.tracker = tracker
         self.forge = instance.forge(tracker.connector, run.actor)
         self._instance = instance
         self._run = run
-        self._partition = f"backlog#{tracker.key}"
+        self.elsewhere = tracker.key != run.subject.key
+        self._partition = f"backlog#{tracker.key}" + (f"#{run.subject.key}" if self.elsewhere else "")
 
     @cached_property
     def issues(self) -> list[Issue]:
@@ -46,7 +51,7 @@ class Backlog:
     def review(self) -> list[Ticket]:
         """Every ticket with its fate as of now, newest first. Stores nothing."""
         listed = {issue.subject.number: issue for issue in self.issues}
-        known = {number: Ticket(number=number, url=issue.url, title=issue.title) for number, issue in listed.items()}
+        known = {n: Ticket(number=n, url=i.url, title=i.title) for n, i in listed.items() if self._is_ours(i)}
         known |= {ticket.number: ticket for ticket in self._stored()}
         for ticket in known.values():
             issue = listed.get(ticket.number) or self._unlisted(ticket)
@@ -89,6 +94,10 @@ class Backlog:
         finally:
             self._instance.table.delete(key)
 
+    def _is_ours(self, issue: Issue) -> bool:
+        about = _ABOUT.match(issue.body)
+        return about[1].lower() == self._run.subject.repository.lower() if about else not self.elsewhere
+
     def _stored(self) -> list[Ticket]:
         return self._instance.table.query(self._partition, "ticket#", Ticket)
 
@@ -116,7 +125,8 @@ def fate_of(issue: Issue | None, before: Fate, pulls: list[Pull], accepting_labe
     """Most forges record no reason for closing, so a ticket that is closed with no sign of work counts as dismissed."""
     if not issue:
         return "done" if before == "done" else "dismissed"
-    mention = re.compile(rf"(?<![\w/])#{issue.subject.number}\b|{re.escape(issue.url)}\b")
+    # A link's text, as in the changelog of a dependency, has another repository's number.
+    mention = re.compile(rf"(?<![\w/>&\[])#{issue.subject.number}\b|{re.escape(issue.url)}\b")
     work = {pull.state for pull in pulls if mention.search(f"{pull.title}\n{pull.body}")}
     taken = bool(issue.assignees) or not accepting_labels.isdisjoint(label.lower() for label in issue.labels)
     if issue.open:

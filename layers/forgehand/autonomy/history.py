@@ -19,9 +19,11 @@ _SPARE_RUNS = 50
 
 
 def earlier_runs(instance: Instance, run: Run, most: int) -> list[dict[str, Any]]:
+    """Without dry runs, which teach nothing, and those that worked in a more private place, which tickets may quote."""
     runs = instance.runs.newest(run.subject.repository, limit=most + _SPARE_RUNS)
     others = (other for other in runs if other.id != run.id and other.subject.connector == run.subject.connector)
-    return [_told(instance, other) for other in islice((r for r in others if not r.memo.get("dry_run")), most)]
+    telling = (other for other in others if not other.memo.get("dry_run") and not other.memo.get("discreet"))
+    return [_told(instance, other) for other in islice(telling, most)]
 
 
 def recent_pulls(forge: Forge, repository: str) -> list[dict[str, Any]]:

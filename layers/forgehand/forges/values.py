@@ -23,6 +23,9 @@ class Repository(BaseModel):
     """Not private, yet shown only to those who have signed in."""
     empty: bool = False
 
+    def is_more_public_than(self, other: "Repository") -> bool:
+        return (self.private, self.internal) < (other.private, other.internal)
+
 
 class Issue(BaseModel):
     subject: Subject
