@@ -12,9 +12,10 @@ from forgehand.runs.state import State
 from forgehand.steps.visit import Visit
 from forgehand.subjects import Subject
 from forgehand.workflows.loading import load_catalog
+from forgehand_cli.children import wait_until
 from forgehand_cli.demo.stage import scripted, write_settings
 
-NAMES = ("retried", "raced", "private", "off", "tracker", "one", "two")
+NAMES = ("retried", "raced", "private", "off", "tracker", "one", "two", "closed")
 TITLES = ["Split the parser", "Cache the rates"]
 
 
@@ -96,6 +97,22 @@ def test_repositories_that_share_a_tracker_do_not_use_up_each_others_tickets(vis
     assert titles(gitea, "tracker") == sorted(TITLES * 3)
     starts = [issue["body"].partition("]")[0] for issue in gitea.call("GET", "/repos/tickets/tracker/issues")]
     assert starts.count("About [`tickets/one`") == starts.count("About [`tickets/two`") == 2
+
+
+def test_of_the_tickets_that_are_done_only_one_that_a_merge_fixed_may_return(visit_to, gitea):
+    first, repository = agreed(visit_to("closed")), "/repos/tickets/closed"
+    tickets.write.act(first)
+    gitea.call("PATCH", f"{repository}/issues/2", {"assignees": ["smithy"], "state": "closed"})
+    first.forge.commit_file("tickets/closed", "fix", "main", "a.py", "x = 1\n", "Split it")
+    first.forge.open_pull("tickets/closed", "fix", "main", "Split it", "Closes #1", draft=False)
+    wait_until(lambda: gitea.call("GET", f"{repository}/pulls/3")["mergeable"], "the check for conflicts")
+    gitea.call("POST", f"{repository}/pulls/3/merge", {"Do": "merge"})
+    gitea.call("PATCH", f"{repository}/issues/1", {"state": "closed"})
+
+    tickets.write.act(agreed(visit_to("closed", 2)))
+
+    fates = [ticket.fate for ticket in Backlog(first.instance, first.run, first.run.subject).review()]
+    assert fates == ["untouched", "done", "done"] and titles(gitea, "closed") == TITLES[:1]
 
 
 def test_a_private_or_internal_repository_gets_no_public_tickets(visit_to, monkeypatch):

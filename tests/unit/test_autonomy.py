@@ -12,6 +12,7 @@ from forgehand.autonomy.roles import Standing, roles_in, triage
 from forgehand.autonomy.tickets import Ticket
 from forgehand.config.reading import ConfigError
 from forgehand.workflows.loading import load_catalog
+from forgehand.workflows.prompts import Prompts
 
 CONNECTOR = """
   {name}:
@@ -122,7 +123,7 @@ def test_the_twin_of_a_repeat_goes_with_it():
         ("Retrying failed uploads: add it", "accepted", True),
         ("Add automatic retries to failed uploads", "untouched", True),
         ("Add retries to failed downloads", "dismissed", False),
-        ("Add retries to failed uploads", "done", False),
+        ("Add retries to failed uploads", "done", True),
     ],
 )
 def test_what_is_open_or_dismissed_is_not_pooled(title, fate, blocked):
@@ -167,3 +168,17 @@ def test_a_ticket_has_the_fate_that_the_forge_shows(issue, pull, fate):
     found = SimpleNamespace(subject=SimpleNamespace(number=7), url="https://forge/issues/7", **plain | issue)
     pulls = [SimpleNamespace(state=pull[0], title="", body=pull[1])] if pull else []
     assert fate_of(found, "untouched", pulls, {"smithy"}) == fate
+
+
+def test_the_roles_are_told_which_tickets_may_return(load):
+    tickets = [Ticket(number=n, url="", title="Do it", fate="done", fixed=n == 1).model_dump() for n in (1, 2)]
+    documents = {
+        "repository": {"name": "acme/api"},
+        "source": {"commit": "abc", "branch": "main"},
+        "stack": {"languages": [], "frameworks": [], "build_systems": []},
+        "context": {"notes": []},
+        "code_map": {"text": ""},
+        "history": {"runs": [], "pulls": [], "reopened": [], "tickets": tickets},
+    }
+    told = Prompts(load().prompts).render("prompts/autonomous/project.md", documents)
+    assert 'number="1" fate="done" fixed=' in told and 'number="2" fate="done">' in told

@@ -56,6 +56,8 @@ class Backlog:
         for ticket in known.values():
             issue = listed.get(ticket.number) or self._unlisted(ticket)
             ticket.fate = fate_of(issue, ticket.fate, self._pulls, self._accepting_labels)
+            merged = issue is not None and "merged" in _work_on(issue, self._pulls)
+            ticket.fixed = ticket.fate == "done" and (ticket.fixed or merged)
         return sorted(known.values(), key=lambda ticket: -ticket.number)
 
     def read_reasons(self, tickets: list[Ticket]) -> None:
@@ -125,9 +127,7 @@ def fate_of(issue: Issue | None, before: Fate, pulls: list[Pull], accepting_labe
     """Most forges record no reason for closing, so a ticket that is closed with no sign of work counts as dismissed."""
     if not issue:
         return "done" if before == "done" else "dismissed"
-    # A link's text, as in the changelog of a dependency, has another repository's number.
-    mention = re.compile(rf"(?<![\w/>&\[])#{issue.subject.number}\b|{re.escape(issue.url)}\b")
-    work = {pull.state for pull in pulls if mention.search(f"{pull.title}\n{pull.body}")}
+    work = _work_on(issue, pulls)
     taken = bool(issue.assignees) or not accepting_labels.isdisjoint(label.lower() for label in issue.labels)
     if issue.open:
         return "accepted" if taken or work - {"closed"} else "untouched"
@@ -136,3 +136,10 @@ def fate_of(issue: Issue | None, before: Fate, pulls: list[Pull], accepting_labe
     if issue.completed or "merged" in work or before == "done":
         return "done"
     return "done" if taken and not work and before != "dismissed" else "dismissed"
+
+
+def _work_on(issue: Issue, pulls: list[Pull]) -> set[str]:
+    """The states of the pull requests that name it."""
+    # A link's text, as in the changelog of a dependency, has another repository's number.
+    mention = re.compile(rf"(?<![\w/>&\[])#{issue.subject.number}\b|{re.escape(issue.url)}\b")
+    return {pull.state for pull in pulls if mention.search(f"{pull.title}\n{pull.body}")}

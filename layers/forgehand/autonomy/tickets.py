@@ -19,13 +19,15 @@ class Ticket(Item):
     paths: list[str] = []
     proposers: list[str] = []
     fate: Fate = "untouched"
+    fixed: bool = False
+    """Done by a merged pull request. GitHub's usual button says "completed" also where a person means no."""
     reason: str = ""
     """Why it was dismissed, in the person's words."""
 
 
 def repeated_by(finding: Described, tickets: list[Ticket]) -> Ticket | None:
-    """What was fixed may come back, so a ticket that is done blocks nothing."""
-    return next((ticket for ticket in tickets if ticket.fate != "done" and alike(ticket, finding)), None)
+    """What was fixed may come back, so such a ticket blocks nothing."""
+    return next((ticket for ticket in tickets if not ticket.fixed and alike(ticket, finding)), None)
 
 
 def untouched(tickets: list[Ticket]) -> int:

@@ -24,7 +24,7 @@ class ReturnsRanking(ReturnsFromPanel):
         ids = [candidate.id for candidate in Tally.model_validate(visit.documents["tally"]).candidates]
         fields["id"]["enum"] = ids
         fields["same_as"]["enum"] = [None, *ids]
-        fields["repeats"]["enum"] = [None, *(t.number for t in Papers(visit.documents).tickets if t.fate != "done")]
+        fields["repeats"]["enum"] = [None, *(t.number for t in Papers(visit.documents).tickets if not t.fixed)]
         return schema
 
     def document(self, visit: Visit, answers: list[Any]) -> dict[str, Any]:
