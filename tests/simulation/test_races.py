@@ -344,6 +344,15 @@ def test_the_sweeper_finishes_a_start_that_was_left_half_done(world, person):
     world.until(lambda: said(person.issue, "## Plan"), "a plan", 100)
 
 
+@played(sweeps=True, sweep_seconds=300)
+def test_a_start_that_the_sweeper_finishes_hears_that_it_was_taken_back(world, person):
+    person.restart()
+    world.functions.trap("router", "put topic", "crash before").wait()
+    world.scheduler.sleep(5)
+    person.unassign()
+    world.until(lambda: person.run.status == "cancelled", "the cancel", 400)
+
+
 @played(sweeps=True)
 def test_the_sweeper_wakes_a_run_whose_waker_died_for_good(world, person):
     person.go_to("approval")

@@ -7,6 +7,7 @@ from forgehand.runs import executions, waits
 from forgehand.runs.ending import end, settle
 from forgehand.runs.run import Run
 from forgehand.runs.starting import finish_start
+from forgehand.sweeping.changes import reread
 from forgehand.workers import lifecycle, tasks
 from forgehand.workers.slot import slot_of
 
@@ -23,6 +24,9 @@ def repair(instance: Instance, run_id: str) -> None:
         return
     if not run.launched:
         finish_start(instance, run)
+        # What happened since the start was begun found nobody listening.
+        reread(instance, run)
+        run = instance.runs.get(run_id)
     elif run.step not in instance.catalog.workflow(run.workflow).steps or not executions.is_running(instance, run):
         executions.replace(instance, run)
     _repair_worker(instance, run)
