@@ -19,15 +19,34 @@ def remark(number, text, line):
     return {"id": number, "body": text, "user": {"id": 1, "login": "smithy"}, "html_url": "", "created_at": AT} | place
 
 
+def first_page_by_default(call, entries):
+    page, size = int(call.query.get("page", 1)), min(int(call.query.get("limit", 30)), 50)
+    return entries[(page - 1) * size : page * size]
+
+
 class Differences(FakeServer):
     serves_logs = True
 
     def __init__(self):
         super().__init__()
         self.reviews = {"1": [remark(10, "First?", 3)], "2": [remark(20, "Second?", 3)]}
+        self.entries, self.labels = [], []
 
     @route("GET", REPO + "/issues/1/timeline")
     def timeline(self, call):
+        shown = [entry for entry in first_page_by_default(call, self.entries) if entry["type"] != "code"]
+        return Answer(200, shown or b"null", {"X-Total-Count": len(shown)})
+
+    @route("GET", REPO + "/issues/1")
+    def issue(self, call):
+        return remark(1, "", 0)
+
+    @route("GET", REPO + "/labels")
+    def list_labels(self, call):
+        return Answer(200, first_page_by_default(call, self.labels), {"X-Total-Count": len(self.labels)})
+
+    @route("POST", REPO + "/issues/1/labels")
+    def add_labels(self, call):
         return []
 
     @route("GET", REPO + "/pulls/1/reviews")
@@ -81,6 +100,21 @@ def test_a_reply_joins_the_review_that_holds_the_comment(server, forge):
     reply = forge.reply(first, "Yes.")
     assert (reply.id, reply.thread) == ("30", first.thread)
     assert [each["body"] for each in server.reviews["1"]] == ["First?", "Yes."]
+
+
+def test_a_long_timeline_is_read_past_a_page_of_nothing_but_inline_comments(server, forge):
+    kinds = ["comment"] * 40 + ["code"] * 65 + ["comment"] * 10
+    server.entries = [remark(number, "Hm.", 3) | {"type": kind} for number, kind in enumerate(kinds)]
+    server.reviews = {"1": [entry for entry in server.entries if entry["type"] == "code"]}
+    pull = Subject("main", "acme/app", "pull", 1)
+    assert [int(comment.id) for comment in forge.comments(pull)] == list(range(115))
+    assert [int(event.comment.id) for event in forge.history(pull, 0) if event.comment] == list(range(115))
+
+
+def test_a_label_past_the_first_page_is_not_created_again(server, forge):
+    server.labels = [{"id": number, "name": f"label {number}"} for number in range(60)]
+    forge.add_label(Subject("main", "acme/app", "issue", 1), "Label 59")
+    assert server.calls[-1].body == {"labels": [59]}
 
 
 def test_a_failed_job_has_its_log_where_the_version_serves_it(server, forge):

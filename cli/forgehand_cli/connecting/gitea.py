@@ -1,12 +1,10 @@
 """Sets up a repository on Gitea."""
 
-from typing import Any
 from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
+from forgehand.forges.gitea.paging import counted
 from forgehand_cli.connecting.admin import Access, Webhook, fault_of, no_such_account
-
-_PAGE = 50
 
 
 class Setup:
@@ -30,19 +28,8 @@ class Setup:
         needs = "an administrator of the repository, with write access to repository, issue, organization and user"
         self._http = access.http(f"{access.connector.url}/api/v1", needs)
 
-    def _all(self, path: str) -> list[Any]:
-        # Some of these lists have no Link header.
-        found: list[Any] = []
-        page = 0
-        while True:
-            page += 1
-            response = self._http.request("GET", path, {"page": page, "limit": _PAGE})
-            found += (more := response.json())
-            if not more or len(found) >= int(response.headers["x-total-count"]):
-                return found
-
     def repositories(self, owner: str) -> list[str]:
-        found = self._all(f"/users/{quote(owner, safe='')}/repos" if owner else "/user/repos")
+        found = counted(self._http, f"/users/{quote(owner, safe='')}/repos" if owner else "/user/repos")
         return [each["full_name"] for each in found if not each["archived"] and not each["mirror"]]
 
     def create_repository(self, name: str) -> None:
@@ -52,7 +39,7 @@ class Setup:
         self._http.send("POST", "/user/repos" if is_own else f"/orgs/{quote(owner)}/repos", repository)
 
     def webhook(self, repository: str, address: str) -> Webhook | None:
-        for hook in self._all(f"{_repo(repository)}/hooks"):
+        for hook in counted(self._http, f"{_repo(repository)}/hooks"):
             if hook["config"]["url"] == address:
                 # The one event for reviews is read back as one for each verdict.
                 events = {event.removesuffix("_approved") for event in hook["events"]}
@@ -69,7 +56,7 @@ class Setup:
             self._http.send("DELETE", f"{_repo(repository)}/hooks/{present.id}")
 
     def labels(self, repository: str) -> list[str]:
-        return [label["name"] for label in self._all(f"{_repo(repository)}/labels")]
+        return [label["name"] for label in counted(self._http, f"{_repo(repository)}/labels")]
 
     def create_label(self, repository: str, name: str, color: str, description: str) -> None:
         label = {"name": name, "color": f"#{color}", "description": description}

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event, order_of
 from forgehand.forges import drafts
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
+from forgehand.forges.gitea.paging import PAGE, counted, timeline
 from forgehand.forges.http import Conflict, ForgeError, Http, NotFound
 from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret
@@ -21,7 +22,6 @@ from forgehand.forges.times import iso, seconds
 from forgehand.forges.values import Alert, Attachment, Check, CheckState, Issue, Pull, Remark, Repository
 from forgehand.subjects import Subject, is_listed
 
-_PAGE = 50
 _LOG_BYTES = 2 * 1024 * 1024
 _STATES: dict[str, CheckState] = {"pending": "pending", "failure": "failed", "error": "failed"}
 
@@ -68,17 +68,18 @@ class Gitea:
         return "Basic " + base64.b64encode(f"{self._username}:{self._token()}".encode()).decode()
 
     def history(self, subject: Subject, since: float) -> list[Event]:
-        # The issue first: the timeline of one that is gone answers 500. Asked for no page, it comes whole.
+        # The issue first: the timeline of one that is gone answers 500.
         found = self._http.get(_issue(subject))
-        entries = self._http.get(f"{_issue(subject)}/timeline", since=iso(since)) or []
+        inline = self._inline_comments(subject)
+        entries = timeline(self._http, _issue(subject), len(inline), iso(since))
         events = [reading.opening(subject, found), *filter(None, (reading.event(subject, e) for e in entries))]
-        events += map(Event.of_comment, self._inline_comments(subject))
+        events += map(Event.of_comment, inline)
         return sorted((event for event in events if event.at >= int(since)), key=lambda event: event.order)
 
     def changed(self, repositories: list[str], since: float) -> list[Subject]:
         return [
             Subject(self._connector, name, "pull" if found["pull_request"] else "issue", found["number"])
-            for found in self._http.items("/repos/issues/search", state="all", since=iso(since), limit=_PAGE)
+            for found in self._http.items("/repos/issues/search", state="all", since=iso(since), limit=PAGE)
             if is_listed(name := found["repository"]["full_name"], repositories)
         ]
 
@@ -89,9 +90,10 @@ class Gitea:
     def comments(self, subject: Subject) -> list[Comment]:
         if subject.kind == "issue":
             return [reading.comment(subject, found) for found in self._http.get(f"{_issue(subject)}/comments")]
-        entries = self._http.get(f"{_issue(subject)}/timeline") or []
+        inline = self._inline_comments(subject)
+        entries = timeline(self._http, _issue(subject), len(inline))
         remarks = [reading.comment(subject, entry) for entry in entries if reading.is_remark(entry)]
-        return sorted(remarks + self._inline_comments(subject), key=lambda comment: comment.order)
+        return sorted(remarks + inline, key=lambda comment: comment.order)
 
     def _inline_comments(self, subject: Subject) -> list[Comment]:
         # A reply is filed under the review that began its thread and nowhere else, so every review is read.
@@ -105,16 +107,7 @@ class Gitea:
         ]
 
     def _reviews(self, subject: Subject) -> list[Any]:
-        # This list has no Link header, and other people's pending reviews leave gaps in its pages.
-        reviews: list[Any] = []
-        page = 0
-        while True:
-            page += 1
-            response = self._http.request("GET", f"{_pull(subject)}/reviews", {"page": page, "limit": _PAGE})
-            found = response.json() or []
-            reviews += found
-            if not found or len(reviews) >= int(response.headers["x-total-count"]):
-                return reviews
+        return counted(self._http, f"{_pull(subject)}/reviews")
 
     def comment(self, subject: Subject, text: str) -> Comment:
         return reading.comment(subject, self._http.send("POST", f"{_issue(subject)}/comments", {"body": text}))
@@ -155,7 +148,7 @@ class Gitea:
         if label and not (label := self._labels(repository).get(label.lower(), {}).get("name")):
             return []
         query = {"state": "all", "type": "issues", "labels": label, "created_by": self._username if own else None}
-        found = self._http.items(f"{_repo(repository)}/issues", limit=_PAGE, **query)
+        found = self._http.items(f"{_repo(repository)}/issues", limit=PAGE, **query)
         return [self._as_issue(repository, issue) for issue in islice(found, limit)]
 
     def open_issue(self, repository: str, title: str, body: str, labels: list[str]) -> Issue:
@@ -184,7 +177,7 @@ class Gitea:
         return bool(present)
 
     def _labels(self, repository: str) -> dict[str, Any]:
-        return {found["name"].lower(): found for found in self._http.get(f"{_repo(repository)}/labels")}
+        return {found["name"].lower(): found for found in counted(self._http, f"{_repo(repository)}/labels")}
 
     def _label_id(self, repository: str, label: str) -> int:
         found = self._labels(repository).get(label.lower())
@@ -220,12 +213,12 @@ class Gitea:
 
     def pulls(self, repository: str, open_only: bool, limit: int = 100) -> list[Pull]:
         state = "open" if open_only else "all"
-        found = self._http.items(f"{_repo(repository)}/pulls", state=state, sort="recentupdate", limit=_PAGE)
+        found = self._http.items(f"{_repo(repository)}/pulls", state=state, sort="recentupdate", limit=PAGE)
         return [self._as_pull(repository, pull) for pull in islice(found, limit)]
 
     def pull_from(self, repository: str, branch: str) -> Pull | None:
         # The look-up by branches may give a closed pull request although an open one exists.
-        found = self._http.items(f"{_repo(repository)}/pulls", state="open", sort="recentupdate", limit=_PAGE)
+        found = self._http.items(f"{_repo(repository)}/pulls", state="open", sort="recentupdate", limit=PAGE)
         pulls = (self._as_pull(repository, pull) for pull in found)
         return next((pull for pull in pulls if pull.branch == branch and not pull.fork), None)
 
@@ -251,7 +244,7 @@ class Gitea:
         if any(parent["sha"] == pull.head for commit in commits for parent in commit["parents"]):
             return False
         theirs = {file["filename"] for commit in commits for file in commit["files"] or []}
-        files = self._http.items(f"{_pull(pull.subject)}/files", limit=_PAGE)
+        files = self._http.items(f"{_pull(pull.subject)}/files", limit=PAGE)
         return bool(theirs) and collide(touched(files), theirs)
 
     def diff(self, subject: Subject) -> str:
@@ -267,7 +260,7 @@ class Gitea:
 
     def checks(self, repository: str, commit: str) -> list[Check]:
         latest: dict[str, Any] = {}
-        for status in self._http.items(f"{_repo(repository)}/commits/{commit}/statuses", limit=_PAGE):
+        for status in self._http.items(f"{_repo(repository)}/commits/{commit}/statuses", limit=PAGE):
             if status["id"] > latest.get(status["context"], {"id": 0})["id"]:
                 latest[status["context"]] = status
         return [self._check(repository, status) for status in latest.values()]
@@ -276,7 +269,7 @@ class Gitea:
         state, url = _STATES.get(status["status"], "passed"), status["target_url"]
         check = Check(name=status["context"], state=state, description=status["description"], url=url)
         if url.startswith("/"):
-            check.url = self._url + url
+            check.url = urljoin(self._url, url)
         # Actions reports a cancelled job as a failure, and links to it by its place in the run.
         if state == "failed" and status["description"] == "Has been cancelled":
             check.state = "cancelled"
