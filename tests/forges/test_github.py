@@ -153,6 +153,13 @@ def test_a_large_file_and_a_large_diff_come_whole(forge, repo):
     )
 
 
+def test_a_diff_that_github_gives_up_on_comes_file_by_file(github, forge, repo):
+    pull = draft(forge, repo)
+    too_slow = Answer(422, {"message": "Server Error: Sorry, this diff is taking too long to generate."})
+    github.fake.fail(too_slow, when=lambda call: call.headers["accept"].endswith(".diff"))
+    assert forge.diff(pull.subject).startswith("diff --git a/a.txt b/a.txt\n")
+
+
 def test_a_workflow_that_ran_again_counts_once_and_logs_are_fetched(github, forge, repo):
     head = repo.git.resolve("main")
     for name, conclusion, workflow in [

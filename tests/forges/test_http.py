@@ -88,6 +88,8 @@ def test_a_short_rate_limit_is_waited_out_even_for_a_write(server, http, clock):
         (Answer(429, {}, {"RateLimit-Remaining": "0", "RateLimit-Reset": "1045"}), 45),
         (Answer(403, {}, {"Retry-After": "120"}), 120),
         (Answer(403, {"message": "You have exceeded a secondary rate limit."}), 60),
+        (Answer(422, {"errors": [{"resource": "PullRequestReview", "code": "abuse", "field": "base"}]}), 60),
+        (Answer(422, {"errors": [{"code": "custom", "message": "was submitted too quickly"}]}), 60),
         (Answer(429, {}, {"Retry-After": "Fri, 31 Dec 1999 23:59:59 GMT"}), 60),
     ],
 )

@@ -1,5 +1,6 @@
 """HTTP to a forge: timeouts, retries that never repeat a write, rate limits, paging and conditional requests."""
 
+import re
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ _READ_TRIES = 3
 _LONGEST_PAUSE = 5
 _REMEMBERED = 256
 _LARGEST_REMEMBERED = 256 * 1024
+_TOO_QUICK = re.compile(r'"code": ?"abuse"|was submitted too quickly')
+"""GitHub reports some of its limits on new content as a failed validation."""
 
 # Reading the certificates takes longer than a request, so all actors share them.
 _trusted = cache(httpx.create_ssl_context)
@@ -225,6 +228,8 @@ def _identity(request: httpx.Request) -> str:
 
 
 def _pause_asked(response: httpx.Response) -> float | None:
+    if response.status_code == 422 and _TOO_QUICK.search(response.text):
+        return 60
     if response.status_code not in (403, 429, 503):
         return None
     if (after := response.headers.get("retry-after", "")).isdigit():

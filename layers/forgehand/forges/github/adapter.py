@@ -246,9 +246,9 @@ class GitHub:
         try:
             return self._http.request("GET", pull_path(subject), accept="application/vnd.github.diff").text
         except ForgeError as refusal:
-            if refusal.status != 406:
+            if refusal.status not in (406, 422):
                 raise
-        # A diff that is too large is still to be had file by file.
+        # A diff that is too large, or too slow to make, is still to be had file by file.
         return "".join(map(reading.file_diff, self._all(f"{pull_path(subject)}/files")))
 
     def review(self, pull: Pull, summary: str, remarks: list[Remark]) -> None:
