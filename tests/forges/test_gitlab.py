@@ -17,6 +17,7 @@ from forgehand.forges.values import Remark
 from forgehand.receiving.hints import Ignored
 from forgehand.receiving.webhook import interpret
 from forgehand.subjects import Subject
+from tests.forges.fakes.gitlab.state import Pipeline
 from tests.forges.fakes.server import Answer
 from tests.forges.site import STRANGER
 from tests.forges.sites.gitlab import running
@@ -178,12 +179,26 @@ def test_checks_take_in_the_merged_result_of_this_head_only(lab, forge, person, 
     assert forge.checks(name, person.push("work", {"fix.txt": "Fixed.\n"})) == []
 
 
+def test_a_pipeline_that_fails_with_no_jobs_is_a_failed_check_until_another_runs(lab, forge, person, pull):
+    name, mistake = person.repository, "jobs:test config contains unknown keys: scirpt"
+    pipelines = lab.fake.project(name).pipelines
+    pipelines.append(Pipeline(pull.head, "work", "push", yaml_errors=mistake))
+    [check] = forge.checks(name, pull.head)
+    assert (check.state, check.description, forge.check_log(name, check)) == ("failed", mistake, "")
+
+    lab.fake.fail(Answer(403), when=lambda call: "sha" in call.query)
+    assert forge.checks(name, pull.head) == []
+    pipelines.append(Pipeline(pull.head, "work", "web"))
+    assert forge.checks(name, pull.head) == []
+
+
 def test_findings_are_alerts_where_the_tier_has_them(lab, forge, person):
     finding = {"name": "SQL injection", "severity": "high", "state": "detected", "location": {"file": "app.py"}}
-    lab.fake.project(person.repository).findings.append(finding)
+    lab.fake.project(person.repository).findings += [finding, finding | {"state": "dismissed"}]
     assert forge.alerts(person.repository) == []
     lab.fake.tier = "ultimate"
-    [alert] = forge.alerts(person.repository)
+    alert, dismissed = forge.alerts(person.repository)
+    assert dismissed.state == "dismissed"
     assert (alert.title, alert.state, alert.path) == ("SQL injection", "open", "app.py")
 
 

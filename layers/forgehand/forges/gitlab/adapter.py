@@ -327,13 +327,29 @@ class GitLab:
             self._http.send("POST", f"{path}/discussions", {"body": _inert(f"{where}\n\n{remark.text}")})
 
     def checks(self, repository: str, commit: str) -> list[Check]:
+        commits = [commit, *self._merged_results(repository, commit)]
         statuses = [
             status
-            for tested in (commit, *self._merged_results(repository, commit))
+            for tested in commits
             for status in self._all(f"{project(repository)}/repository/commits/{tested}/statuses")
         ]
         latest = {status["name"]: status for status in sorted(statuses, key=lambda status: status["id"])}
-        return [reading.check(status, f"{self._url}/{quote(repository)}/-/jobs") for status in latest.values()]
+        checks = [reading.check(status, f"{self._url}/{quote(repository)}/-/jobs") for status in latest.values()]
+        if not any(check.state == "failed" for check in checks):
+            checks += self._failure_to_start(repository, commits)
+        return checks
+
+    def _failure_to_start(self, repository: str, commits: list[str]) -> list[Check]:
+        """A pipeline that GitLab refuses to run, as for a mistake in its definition, has no job that could fail."""
+        path = f"{project(repository)}/pipelines"
+        # A project that has turned GitLab's own CI off refuses this list.
+        with suppress(ForgeError):
+            pipelines = [found for commit in commits for found in self._http.get(path, sha=commit, per_page=1)]
+            newest = max(pipelines, key=lambda found: found["id"], default=None)
+            if newest and newest["status"] == "failed":
+                pipeline = self._http.get(f"{path}/{newest['id']}")
+                return [] if pipeline["started_at"] else [reading.unstarted(pipeline)]
+        return []
 
     def _merged_results(self, repository: str, commit: str) -> Iterator[str]:
         """The commits on which merge requests' pipelines test this head as merged into its base."""
@@ -367,7 +383,7 @@ class GitLab:
                     state=_ALERT_STATES.get(found["state"], "open"),
                     path=(found.get("location") or {}).get("file", ""),
                 )
-                for found in self._http.get(f"{project(repository)}/vulnerability_findings", per_page=PAGE)
+                for found in self._http.get(f"{project(repository)}/vulnerability_findings", scope="all", per_page=PAGE)
             ]
         return []
 

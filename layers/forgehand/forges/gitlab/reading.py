@@ -85,6 +85,11 @@ def check(status: Any, jobs_url: str) -> Check:
     )
 
 
+def unstarted(pipeline: Any) -> Check:
+    reason = pipeline["yaml_errors"] or "The pipeline failed before any job began."
+    return Check(name="pipeline", state="failed", description=reason, url=pipeline["web_url"])
+
+
 def comment(subject: Subject, page: str, note: Any, thread: str | None = None) -> Comment:
     position = note.get("position") or {}
     at = seconds(note["created_at"])

@@ -58,6 +58,17 @@ class Pipelines(Core):
         own = [pipeline for pipeline in project.pipelines if pipeline.merge_request is found or pipeline.sha in heads]
         return self.page(call, [pipeline.json() for pipeline in reversed(own)])
 
+    @route("GET", PROJECT + "/pipelines")
+    def list_pipelines(self, call, project):
+        return self.page(call, [each.json() for each in reversed(project.pipelines) if each.sha == call.query["sha"]])
+
+    @route("GET", PROJECT + "/pipelines/{number}")
+    def get_pipeline(self, call, project, number):
+        found = existing(next((each for each in project.pipelines if str(each.id) == number), None), "Pipeline")
+        started = "2026-01-02T03:04:05.678Z" if found.jobs else None
+        page = f"{self.url}/-/pipelines/{number}"
+        return found.json() | {"yaml_errors": found.yaml_errors, "started_at": started, "web_url": page}
+
     @route("GET", PROJECT + "/jobs/{number}/trace")
     def get_trace(self, call, project, number):
         return existing(next((j for j in _jobs(project) if str(j["id"]) == number and "trace" in j), None), "Job")[

@@ -154,4 +154,5 @@ class Projects(Core):
     def list_findings(self, call, project):
         if self.tier != "ultimate":
             raise Refusal(403, {"message": "403 Forbidden"})
-        return self.page(call, project.findings)
+        everything = call.query.get("scope") == "all"
+        return self.page(call, [each for each in project.findings if everything or each["state"] != "dismissed"])

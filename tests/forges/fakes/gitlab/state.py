@@ -186,9 +186,12 @@ class Pipeline:
     jobs: dict = field(default_factory=dict)
     """The latest of each name."""
     id: int = field(default_factory=new_id)
+    yaml_errors: str | None = None
 
     @property
     def status(self):
+        if self.yaml_errors:
+            return "failed"
         states = {job["status"] for job in self.jobs.values() if not job["allow_failure"]}
         return next((state for state in ("running", "pending", "failed", "canceled") if state in states), "success")
 
