@@ -8,11 +8,15 @@ import webbrowser
 
 import httpx
 import pytest
+from moto import mock_aws
 from typer.testing import CliRunner
 
 from forgehand.config.settings import Settings
 from forgehand.errors import Problem
 from forgehand.receiving.webhook import webhook_format
+from forgehand.storage.secrets import bundle_id, connector_bundle
+from forgehand_cli import secrets
+from forgehand_cli.account import Account
 from forgehand_cli.children import wait_until
 from forgehand_cli.connecting.admin import TOKEN_VARIABLE, Access
 from forgehand_cli.main import cli
@@ -269,3 +273,26 @@ def test_webhooks_go_to_the_stack_in_this_folder_if_the_forge_can_reach_it(host,
     assert f"send webhooks to {receiver.url}/webhooks/main\n" in shell("setup-repo --dry-run")
     shell("init --config far.yml --provider gitlab --url far.invalid --repository a --actor smithy --model bedrock")
     shell("setup-repo --config far.yml", fails="cannot reach the stack on this machine")
+
+
+@pytest.mark.parametrize("host", ["gitlab"], indirect=True)
+def test_the_address_and_the_secret_come_from_the_deployed_stack(host, shell, started):
+    host.add(api := f"{host.owner}/api")
+    host.fake.webhooks_arrive = False
+    settings, address = Settings.load(shell.folder / "forgehand.yml"), "https://gateway.invalid/webhooks"
+    bundles = secrets.bundles_from(settings, shell.variables)
+    secret = shell.variables.pop("FORGEHAND_WEBHOOK_SECRET")
+    with mock_aws():
+        shell("setup-repo", fails="Run `forgehand deploy`")
+        account, name = Account(settings.name), bundle_id(settings.name, connector_bundle("main"))
+        template = {
+            "Resources": {"Queue": {"Type": "AWS::SQS::Queue"}},
+            "Outputs": {"Webhooks": {"Value": address}},
+        }
+        account.client("cloudformation").create_stack(StackName=settings.name, TemplateBody=json.dumps(template))
+        shell("setup-repo", fails="run `forgehand secrets push`")
+        account.client("secretsmanager").create_secret(Name=name)
+        secrets.push(account.client("secretsmanager"), bundles)
+        assert secret not in shell("setup-repo")
+    [hook] = host.fake.project(api).hooks.values()
+    assert (hook["url"], hook["token"]) == (f"{address}/main", secret)
