@@ -89,6 +89,15 @@ def test_bad_input_is_named(api, new_run):
     assert api.get(f"{path}/timeline").json() == {"entries": [], "next": None}
 
 
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain;charset=UTF-8"])
+def test_a_plain_client_need_not_say_that_its_body_is_json(api, issuer, new_run, kind):
+    path = f"/runs/{new_run(gate=GATE).id}"
+    headers = {"content-type": kind, "authorization": f"bearer {issuer.token('ada')}"}
+    assert "You saw revision 1" in refusal(api.post(f"{path}/approve", content='{"revision": 1}', headers=headers))
+    api.post(f"{path}/approve", content='{"revision": 2}', headers=headers).raise_for_status()
+    api.post(f"{path}/takeover", headers=headers).raise_for_status()
+
+
 def test_a_long_history_comes_whole_in_pages_that_lambda_can_return(api, instance, new_run):
     run = new_run()
     for number in range(5):

@@ -86,7 +86,7 @@ def _decided(turn):
     if "findings" in wanted:
         return {"findings": [{"title": t, "reasoning": t, "confidence": 9, "paths": ["app.py"]} for t in FINDINGS]}
     if "ranking" in wanted:
-        ids = turn.output_schema["$defs"]["Vote"]["properties"]["id"]["enum"]
+        ids = wanted["ranking"]["items"]["properties"]["id"]["enum"]
         return {"ranking": [{"id": each, "confidence": 9, "reason": "It matters."} for each in ids]}
     return {"parts": PARTS} if "parts" in wanted else {}
 

@@ -167,7 +167,7 @@ def test_smithy_plans_with_the_knowledge_and_answers_the_architect_until_the_tal
     agent = repository.agent
 
     def objection(request):
-        [reply] = request.tools["StructuredOutput"]["$defs"]["Reply"]["properties"]["id"]["enum"]
+        [reply] = request.tools["StructuredOutput"]["properties"]["replies"]["items"]["properties"]["id"]["enum"]
         return answer(summary="Objected.", replies=[{"id": reply, "text": "It is still rude."}])
 
     agent.on(REVIEW, answer(summary="Rude.", comments=[finding("greeting.txt", 1, "Say please.")]))

@@ -16,7 +16,7 @@ def delivered(new_repository, files=None, settings="", implement=None):
 
 
 def reply_to_each(request):
-    ids = request.tools["StructuredOutput"]["$defs"]["Reply"]["properties"]["id"]["enum"]
+    ids = request.tools["StructuredOutput"]["properties"]["replies"]["items"]["properties"]["id"]["enum"]
     texts = dict(
         re.findall(r'<comment id="(\d+)"[^>]*>\n(?:<hunk>.*?</hunk>\n)?(.*?)\n</comment>', request.prompt, re.S)
     )

@@ -36,7 +36,8 @@ def _answer(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
         if event["requestContext"]["http"]["method"] != "GET" and not user.operator:
             return respond(403, {"message": f"You may only watch. Steering is for the group `{OPERATORS}`."})
         app.append_context(user=user)
-        return app.resolve(event, context)
+        # Every body is JSON, also where `curl -d` or `fetch` calls it a form or plain text.
+        return app.resolve(event | {"headers": event["headers"] | {"content-type": "application/json"}}, context)
     except NotSignedIn as refusal:
         return respond(401, {"message": str(refusal)})
     except (NoSuchRun, NotFound) as missing:

@@ -1,5 +1,6 @@
 """Checks a caller's token: Cognito's on AWS, the local stack's own on a laptop, both in the same way."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -24,7 +25,7 @@ class User:
 
 
 def user_of(authorization: str) -> User:
-    token = authorization.removeprefix("Bearer ")
+    token = re.sub(r"(?i)^bearer +", "", authorization)
     try:
         key = _keys(setting("KEYS")).get_signing_key_from_jwt(token)
         claims = jwt.decode(token, key, ["RS256"], issuer=setting("ISSUER"), options={"require": ["exp", "username"]})

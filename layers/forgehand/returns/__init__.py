@@ -17,7 +17,8 @@ class Returns:
 
     def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
         """Where a value must be one of a known set, the schema lists the set."""
-        return self.model.model_json_schema()
+        schema = self.model.model_json_schema()
+        return dict(_written_out(schema, schema.pop("$defs", {})))
 
     def turns(self, visit: Visit, job: Job, turn: Turn, prompt: Callable[..., str]) -> list[Turn]:
         """The job's turns; `prompt` renders the step's own with any further values. May also change the job."""
@@ -36,6 +37,16 @@ class Returns:
 
     def outcome(self, result: Result) -> str:
         return DONE
+
+
+def _written_out(part: Any, definitions: dict[str, Any]) -> Any:
+    """Without references, so that a field's choices stand where the field does."""
+    if isinstance(part, list):
+        return [_written_out(each, definitions) for each in part]
+    if not isinstance(part, dict):
+        return part
+    named = definitions[part["$ref"].rpartition("/")[2]] if "$ref" in part else {}
+    return {key: _written_out(value, definitions) for key, value in (named | part).items() if key != "$ref"}
 
 
 def find_returns(name: str) -> Returns:

@@ -19,7 +19,7 @@ class ReturnsLesson(Returns):
     model = Lesson
 
     def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
-        schema = Lesson.model_json_schema()
+        schema = super().schema(visit, comments)
         ids = [comment["id"] for comment in visit.documents["feedback"]["comments"]]
         schema["properties"]["taught_by"]["items"]["enum"] = ids
         return schema

@@ -19,8 +19,8 @@ class ReturnsRanking(ReturnsFromPanel):
     model = Ranking
 
     def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
-        schema = Ranking.model_json_schema()
-        fields = schema["$defs"]["Vote"]["properties"]
+        schema = super().schema(visit, comments)
+        fields = schema["properties"]["ranking"]["items"]["properties"]
         ids = [candidate.id for candidate in Tally.model_validate(visit.documents["tally"]).candidates]
         fields["id"]["enum"] = ids
         fields["same_as"]["enum"] = [None, *ids]

@@ -14,8 +14,8 @@ class ReturnsSplit(Returns):
     model = Split
 
     def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
-        schema = Split.model_json_schema()
-        schema["$defs"]["ProposedPart"]["properties"]["repository"]["enum"] = _names(visit)
+        schema = super().schema(visit, comments)
+        schema["properties"]["parts"]["items"]["properties"]["repository"]["enum"] = _names(visit)
         return schema
 
     def turns(self, visit: Visit, job: Job, turn: Turn, prompt: Callable[..., str]) -> list[Turn]:

@@ -23,9 +23,9 @@ class ReturnsWork(Returns):
     model = Work
 
     def schema(self, visit: Visit, comments: list[Comment]) -> dict[str, Any]:
-        schema = Work.model_json_schema()
+        schema = super().schema(visit, comments)
         if comments:
-            schema["$defs"]["Reply"]["properties"]["id"]["enum"] = [comment.id for comment in comments]
+            schema["properties"]["replies"]["items"]["properties"]["id"]["enum"] = [comment.id for comment in comments]
         return schema
 
 
