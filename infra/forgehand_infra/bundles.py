@@ -64,8 +64,9 @@ def functions(catalog: str) -> Path:
 
 
 def worker_context() -> Path:
-    """Of the library, the image holds the models of jobs and pages alone."""
-    worker, models = package("forgehand_worker"), [package("forgehand") / name for name in ("jobs.py", "pages.py")]
+    """Of the library, the image holds only what the worker may import."""
+    worker = package("forgehand_worker")
+    models = [package("forgehand") / name for name in ("jobs.py", "keywords.py", "pages.py")]
 
     def build(folder: Path) -> None:
         _copy(worker, folder / worker.name)

@@ -124,6 +124,13 @@ def test_an_address_with_an_at_sign_still_leads_to_its_page():
         "Implements issue #11",
         "closes\n#11",
         "`closes #11`",
+        f"Closes{' ' * 12}issues  #11",
+        "Fixes ABC-12, #11",
+        "Closes GL-11",
+        "Closes [issue:11]",
+        "Fixes [#11](https://example.invalid)",
+        "Fixes [the crash](https://github.com/acme/app/issues/11)",
+        "Resolves https://gitlab.com/acme/app/-/issues/incident/11",
     ],
 )
 def test_text_in_one_pull_request_cannot_close_another_issue(order):

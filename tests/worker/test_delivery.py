@@ -73,6 +73,19 @@ def test_ci_definitions_are_in_no_pushed_commit_but_the_bases_own_may_be_merged(
     assert forge.sh("git show work:Jenkinsfile; git merge-base --is-ancestor main work") == "trusted\n"
 
 
+@pytest.mark.parametrize("more", ["true", "echo 1 > Jenkinsfile"], ids=["as they are", "squashed"])
+def test_the_agents_commit_messages_close_nothing_and_ping_nobody_but_a_colleagues_stay(forge, turn, more):
+    worker = turn()
+    worker.sh("echo 1 > new; git add .; git commit -m 'Fixes #11' -m 'Ask @acme/all'")
+    worker.sh(f"echo 2 > new; {more}; git add .; git commit -m Second")
+    forge.sh("echo 1 > theirs; git add .; git commit -qm 'Closes #12'")
+    worker.deliver()
+    messages = forge.sh("git log --format=%B work")
+    assert "F\u200bixes #11\n\nAsk @\u200bacme/all" in messages and "Fixes" not in messages
+    assert messages.count("Second") == messages.count("Closes #12") == 1
+    assert forge.sh("git show work:new work:theirs") == "2\n1\n"
+
+
 def test_a_repository_may_allow_changes_to_ci(forge, turn):
     worker = turn(allow_ci_changes=True)
     worker.sh("echo 1 > Jenkinsfile")

@@ -4,17 +4,12 @@ import re
 
 from markdown_it import MarkdownIt
 
-_GAP = "\u200b"
+from forgehand.keywords import GAP, closing_nothing, inert
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("inline")
 
-# GitLab looks for these in code too.
-_CLOSING = re.compile(
-    r"\b(c|f|r|i)(?=(?:los(?:e[sd]?|ing)|ix(?:e[sd]|ing)?|esolv(?:e[sd]?|ing)|eopen(?:s|ed)?|mplement(?:s|ed|ing)?)"
-    r"[:*_\s]{1,9}(?:issues? )?\[?(?:[\w./-]{0,255}[#!]\d|GH-\d|https?://\S{1,500}/(?:issues|work_items)/\d))",
-    re.IGNORECASE,
-)
 _ACTIVE = re.compile(r"(?<![A-Za-z0-9])@(?=\\?\w)|<|!(?=\[)|&(?=#|commat;)|^[ \t]*/(?=\w)", re.MULTILINE)
-_REPLACEMENTS = {"@": f"@{_GAP}", "<": "&lt;", "!": f"!{_GAP}", "&": "&amp;"}
+_REPLACEMENTS = {"@": f"@{GAP}", "<": "&lt;", "!": f"!{GAP}", "&": "&amp;"}
 _LONG_FENCE = re.compile(r"`{190}|~{190}")
 """There would be no room to close it."""
 _ADDRESS = re.compile(r"https?://\S+")
@@ -23,8 +18,8 @@ _SPAN = re.compile(r"(`[^`\n]+`)")
 
 def defuse(text: str) -> str:
     """Leaves code as it is, so that it can be copied, and closes a code block that was left open."""
-    text = _CLOSING.sub(rf"\1{_GAP}", text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", ""))
-    lines = text.replace("<!-- forgehand", f"<!--{_GAP} forgehand").split("\n")
+    text = closing_nothing(text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", ""))
+    lines = text.replace("<!-- forgehand", f"<!--{GAP} forgehand").split("\n")
     done = 0
     parts: list[str] = []
     for token in _MARKDOWN.parse(text):
@@ -40,8 +35,7 @@ def defuse(text: str) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     """For a title or a commit's subject, where Markdown means nothing."""
-    line = _CLOSING.sub(rf"\1{_GAP}", " ".join(text.split()))
-    line = re.sub(r"(?<![A-Za-z0-9])@(?=\w)", f"@{_GAP}", line)
+    line = inert(" ".join(text.split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from forgehand.jobs import Rules
+from forgehand.keywords import inert
 from forgehand_worker.git.workspace import Workspace
 
 # Forgehand's own settings are among them, since they can turn this check off.
@@ -32,18 +33,34 @@ async def pushable(workspace: Workspace, head: str, rules: Rules) -> tuple[str, 
         "log", "--format=", "-c", "--name-only", "--full-history", *own, "--", *_CI_DEFINITIONS
     )
     if not touches and await mirror.contains(head, start):
-        return head, ""
+        return await _with_inert_messages(workspace, head), ""
     merged = await mirror.git("merge-base", head, workspace.base)
     parents = [start] if await mirror.contains(start, merged) else [start, merged]
     tree = await _with_trusted_definitions(workspace, head, parents) if touches else f"{head}^{{tree}}"
     patch = (await mirror.git("diff", "--no-ext-diff", tree, head))[:_LONGEST_PATCH]
     if len(parents) == 1 and (await mirror.attempt("diff", "--quiet", start, tree)).ok:
         return start, patch
-    message = await mirror.git("log", "--reverse", "--format=%B", *own) or rules.commit_message
+    message = inert(await mirror.git("log", "--reverse", "--format=%B", *own)) or rules.commit_message
     who = {"NAME": rules.author, "EMAIL": f"{rules.author}@forgehand.invalid"}
     identity = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER") for part, value in who.items()}
     lineage = [part for parent in parents for part in ("-p", parent)]
     return await mirror.git("commit-tree", tree, *lineage, source=message.encode(), sink=None, **identity), patch
+
+
+async def _with_inert_messages(workspace: Workspace, head: str) -> str:
+    """A forge acts on a commit's message too: it pings whom that names, and closes issues at the merge."""
+    mirror = workspace.mirror
+    own = (head, *(f"^{known}" for known in (workspace.start, workspace.base, workspace.remote) if known))
+    messages = await mirror.git("log", "--format=%B", *own)
+    if inert(messages) == messages:
+        return head
+    renamed: dict[str, str] = {}
+    for commit in (await mirror.git("rev-list", "--reverse", "--topo-order", *own)).split():
+        header, _, message = (await mirror.git("cat-file", "commit", commit)).partition("\n\n")
+        header = re.sub(r"(?m)(?<=^parent )\w+$", lambda parent: renamed.get(parent[0], parent[0]), header)
+        source = f"{header}\n\n{inert(message)}\n".encode()
+        renamed[commit] = await mirror.git("hash-object", "-t", "commit", "-w", "--stdin", source=source, sink=None)
+    return renamed[head]
 
 
 async def _with_trusted_definitions(workspace: Workspace, head: str, parents: list[str]) -> str:
