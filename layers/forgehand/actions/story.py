@@ -52,14 +52,13 @@ def read_repositories(visit: Visit) -> None:
         except NotFound:
             left_out.append("unreadable")
             continue
-        if found.private and not (visit.repository.private or settings.coordinator.quote_in_public):
+        if visit.repository.is_more_public_than(found) and not settings.coordinator.quote_in_public:
             left_out.append("private")
         elif found.empty:
             left_out.append("empty")
         else:
-            usable.append(
-                found.model_dump() | {"name": entry.repository, "connector": connector, "about": entry.description}
-            )
+            facts = {"name": entry.repository, "connector": connector, "about": entry.description}
+            usable.append(found.model_dump() | facts | {"exposed": found.is_more_public_than(visit.repository)})
     notice = visit.voice.text("story.left_out", reasons=left_out)
     if not usable:
         raise Problem(notice)
@@ -108,7 +107,11 @@ def hand_out(visit: Visit) -> str:
     _catch_up(visit, story)
     release_on = visit.instance.settings.coordinator.release_on
     for part in story.parts:
-        if part.state == "blocked" and not story.awaited_by(part, release_on):
+        if part.state != "blocked" or story.awaited_by(part, release_on):
+            continue
+        # No event says that an issue was deleted, and the one that says it was closed may be late.
+        look_at(visit.instance, visit.run, part)
+        if part.state == "blocked":
             filing.assign(visit, story, part)
             visit.instance.timeline.milestone(visit.run, "part.assigned", part.id, url=part.url)
     reporting.show_checklist(visit, story)

@@ -13,18 +13,21 @@ REJECTING_LABELS = {"wontfix", "invalid", "duplicate", "not planned", "reviewed/
 """On a closed issue, these say that it was not planned."""
 
 
-class Repository(BaseModel):
+class Visibility(BaseModel):
+    private: bool
+    internal: bool = False
+    """Not private, yet shown only to those who have signed in."""
+
+    def is_more_public_than(self, other: "Visibility") -> bool:
+        return (self.private, self.internal) < (other.private, other.internal)
+
+
+class Repository(Visibility):
     name: str
     url: str
     clone_url: str
     default_branch: str
-    private: bool
-    internal: bool = False
-    """Not private, yet shown only to those who have signed in."""
     empty: bool = False
-
-    def is_more_public_than(self, other: "Repository") -> bool:
-        return (self.private, self.internal) < (other.private, other.internal)
 
 
 class Issue(BaseModel):

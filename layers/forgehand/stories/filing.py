@@ -37,7 +37,7 @@ def open_issues(visit: Visit, story: Story) -> None:
         issue = next((i for i in filed(part.connector, part.repository) if voice.marker(key) in i.body), None)
         if not issue:
             about = {"summary": split.summary, "contracts": split.contracts_of(part.id), "body": bodies[part.id]}
-            text = voice.text("story.issue", dependencies=story.dependencies(part), **about)
+            text = voice.text("story.issue", exposed=part.exposed, dependencies=story.nameable(part), **about)
             issue = voice.open_issue(Subject(part.connector, part.repository), key, one_line(part.title), text, [])
         part.issue, part.url = issue.subject, issue.url
 
@@ -45,7 +45,7 @@ def open_issues(visit: Visit, story: Story) -> None:
 def assign(visit: Visit, story: Story, part: Part) -> None:
     """The comment comes first, so that the child's run reads it with the issue."""
     assert part.issue
-    if dependencies := story.dependencies(part):
+    if dependencies := story.nameable(part):
         room = min(_LONGEST_DELIVERY, _ALL_DELIVERIES // len(dependencies))
         deliveries = [(other, _delivery(visit, other, part)[:room]) for other in dependencies]
         voice = story_voice(visit, story)
@@ -60,7 +60,7 @@ def assign(visit: Visit, story: Story, part: Part) -> None:
 
 def _delivery(visit: Visit, done: Part, reader: Part) -> str:
     """The description of the pull request, unless that would carry it from a private place to a public one."""
-    if not done.pull or (done.private and not reader.private):
+    if not done.pull or reader.is_more_public_than(done):
         return ""
     pull = visit.instance.forge(done.connector, visit.run.actor).pull(done.pull)
     stands = pull.state == "merged" or done.state == "ready"

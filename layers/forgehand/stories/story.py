@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from forgehand.forges.values import Visibility
 from forgehand.instance import Instance
 from forgehand.runs.run import Run
 from forgehand.subjects import Subject
@@ -12,11 +13,12 @@ State = Literal["blocked", "working", "needs_you", "in_review", "ready", "delive
 STUCK = ("cancelled", "failed", "rejected")
 
 
-class Part(BaseModel):
+class Part(Visibility):
     id: str
     connector: str
     repository: str
-    private: bool
+    exposed: bool = False
+    """More people can read it than can read the story."""
     title: str
     depends_on: list[str]
     issue: Subject | None = None
@@ -55,6 +57,10 @@ class Story(BaseModel):
 
     def dependencies(self, part: Part) -> list[Part]:
         return [other for other in self.parts if other.id in part.depends_on]
+
+    def nameable(self, part: Part) -> list[Part]:
+        """The dependencies that its readers could also find named on the story, or read themselves."""
+        return [other for other in self.dependencies(part) if not (part.exposed and part.is_more_public_than(other))]
 
     def awaited_by(self, part: Part, release_on: str) -> list[Part]:
         enough = ("delivered", "ready") if release_on == "ready" else ("delivered",)
