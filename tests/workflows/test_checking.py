@@ -29,6 +29,8 @@ ANSWER = "agent: prompts/plan.md, returns: answer"
         ("  a: {agent: prompts/plan.md, mcp_servers: {x: {args: y}}}\n" + END, 5, "a `command` or a `url`"),
         ("  a: {action: issue.read, model: big}\n" + END, 5, "does nothing in a step with `action`"),
         ("  a: {action: issue.read, gate: x}\n" + END, 5, "exactly one of these keys"),
+        ("  a: {command: make}\n  b: {action: issue.read}\n" + END, 5, "Put `action: issue.read`"),
+        ("  a: {action: issue.read}\n  b: {gate: x, shows: plan}\n" + END, 6, "a step that `returns: plan`"),
         ("  a: {gate: x, shows: pln}\n" + END, 5, "Did you mean plan?"),
         ("  a: {gate: x, says: '{{ isue.title }}'}\n" + END, 5, "no value `isue`. Did you mean issue?"),
         ("  a: {action: comment.post}\n" + END, 5, "options.text: the action needs a text"),

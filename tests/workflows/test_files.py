@@ -101,6 +101,7 @@ def test_the_command_checks_and_draws_an_operators_files(tmp_path, monkeypatch):
     assert "triage is in order" in run("check", OWN)
     assert '-->|"unclear"|' in run("graph", OWN / "triage.yml")
     assert "approval" in json.loads(run("compile", "feature-coordinator"))["States"]
+    assert "autonomous is in order" in run("check", OWN.parent / "forgehand.yml")
     (tmp_path / ".smithy").mkdir()
     (tmp_path / ".smithy/config.yml").write_text("verify: make\nverfy: make\n")
     with pytest.raises(ConfigError, match=r"line 2: .* Did you mean verify"):

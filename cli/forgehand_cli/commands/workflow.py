@@ -72,7 +72,8 @@ def _library(path: Path | None, config: Path | None) -> "Library":
     from forgehand.config.settings import Settings
     from forgehand.workflows.loading import catalog_of, checked_library, own_folder
 
-    config = config or (_USUAL_CONFIG if _USUAL_CONFIG.exists() else None)
+    beside = [(path if path.is_dir() else path.parent) / _USUAL_CONFIG] if path else []
+    config = config or next((each for each in [*beside, _USUAL_CONFIG] if each.exists()), None)
     if path and not (config and config.exists() and path.samefile(config)):
         return checked_library(path, config)
     if not config:

@@ -95,6 +95,7 @@ def _flow(workflow: Workflow) -> Iterator[Fault]:
     unhandled = [fault for name in workflow.steps for fault in _outcomes(workflow, name)]
     yield from unhandled
     ways = {name: set(outcomes.ways_from(workflow, name).values()) for name in workflow.steps}
+    yield from _unprepared(workflow, ways)
     reached = _reach(ways, next(iter(workflow.steps)))
     rests = {name for name, step in workflow.steps.items() if step.end or step.wait or step.gate}
     for name in workflow.steps:
@@ -103,6 +104,24 @@ def _flow(workflow: Workflow) -> Iterator[Fault]:
         elif not unhandled and not _reach(ways, name) & rests:
             yield ("steps", name), "from here a run would go round for ever. Lead it to a wait, a gate or an end."
             return
+
+
+def _unprepared(workflow: Workflow, ways: dict[str, set[str]]) -> Iterator[Fault]:
+    """The steps that a run can reach before the one that keeps the document they need."""
+
+    def reached_without(makers: set[str]) -> set[str]:
+        return _reach(ways | {name: set() for name in makers}, next(iter(workflow.steps)))
+
+    steps = workflow.steps.items()
+    unread = reached_without({name for name, step in steps if (step.action or "").endswith(".read")})
+    for name, step in steps:
+        if name in unread and (step.agent or step.command or step.survey):
+            yield ("steps", name), "this needs the repository. Put `action: issue.read` or `repository.read` before it."
+            return
+        if step.shows in outcomes.returns_names():
+            makers = {other for other, each in steps if each.agent and each.returns == step.shows}
+            if name in reached_without(makers):
+                yield ("steps", name, "shows"), f"there is none yet. Put a step that `returns: {step.shows}` before it."
 
 
 def _outcomes(workflow: Workflow, name: str) -> Iterator[Fault]:
