@@ -4,10 +4,14 @@ import pytest
 from typer.testing import CliRunner
 
 from forgehand.errors import Problem
+from forgehand.runs.documents import Documents
+from forgehand.stories.split import Split
 from forgehand_cli import children
 from forgehand_cli.client import Client, connect
 from forgehand_cli.commands import runs
 from forgehand_cli.main import cli
+from tests.api.test_routes import GATE
+from tests.support.stories import part
 
 
 @pytest.fixture
@@ -30,6 +34,15 @@ def test_a_run_is_named_by_its_issue_and_printed_without_escape_codes(forgehand,
     for name, reason in {"acme/app#2": "no run for", "../session": "names no run"}.items():
         with pytest.raises(Problem, match=reason):
             forgehand("cancel", name)
+
+
+def test_a_split_is_shown_to_whoever_is_to_approve_it(forgehand, new_run, instance):
+    run = new_run(gate=GATE.model_copy(update={"name": "split"}), revisions={"split": 2})
+    contract = {"name": "Wishes", "parts": ["a", "b"], "text": "GET /wishes"}
+    split = Split(summary="Two.", parts=[part("a", "acme/api"), part("b", "acme/web", "a")], contracts=[contract])
+    Documents(instance, run).write("split", 2, split.model_dump())
+    shown = forgehand("show", run.id)
+    assert all(words in shown for words in ("Split, revision 2", "(in acme/web, after a)", "GET /wishes"))
 
 
 def test_the_instance_is_found_or_its_absence_explained(tmp_path, monkeypatch):

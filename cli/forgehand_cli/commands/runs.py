@@ -45,7 +45,7 @@ def show(
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Print what happens until the run ends.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a run and its timeline, and the plan if that awaits approval."""
+    """Show a run and its timeline, and a plan or a split that awaits approval."""
     remote = RemoteRun(connect(), name)
     run, entries = remote.get(), remote.new_entries()
     if as_json and not follow:
@@ -57,8 +57,9 @@ def show(
         say()
     for entry in entries:
         print_entry(entry)
-    if not as_json and run["gate"] and run["gate"]["name"] == "plan" and "plan" in run["revisions"]:
-        printing.print_plan(remote.get("/documents/plan"))
+    gate = run["gate"] and run["gate"]["name"]
+    if not as_json and gate in printing.PROPOSALS and gate in run["revisions"]:
+        printing.PROPOSALS[gate](remote.get(f"/documents/{gate}"))
     if not follow:
         return
     remote.new_batches()

@@ -48,11 +48,26 @@ def print_run(run: Any, dashboard: str) -> None:
         say(line)
 
 
-def print_plan(plan: Any) -> None:
+def _print_plan(plan: Any) -> None:
     say(plain(f"\nPlan, revision {plan['revision']}", "bold"))
     say(plan["document"]["plan"])
     for question in plan["document"]["open_questions"]:
         say(plain("Open question:", "yellow"), question)
+
+
+def _print_split(split: Any) -> None:
+    say(plain(f"\nSplit, revision {split['revision']}", "bold"))
+    say(split["document"]["summary"])
+    for part in split["document"]["parts"]:
+        after = f", after {', '.join(part['depends_on'])}" if part["depends_on"] else ""
+        say(plain(f"\n{part['id']}: {part['title']}", "bold"), f"(in {part['repository']}{after})")
+        say(part["body"])
+    for contract in split["document"]["contracts"]:
+        say(plain(f"\nContract: {contract['name']}", "bold"), f"(for {', '.join(contract['parts'])})")
+        say(contract["text"])
+
+
+PROPOSALS = {"plan": _print_plan, "split": _print_split}
 
 
 def print_entry(entry: Any) -> None:
