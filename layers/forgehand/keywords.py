@@ -7,7 +7,7 @@ GAP = "\u200b"
 # GitLab looks for these in code too, and reads on past a tracker's key such as ABC-1.
 _CLOSING = re.compile(
     r"\b(c|f|r|i)(?=(?:los(?:e[sd]?|ing)|ix(?:e[sd]|ing)?|esolv(?:e[sd]?|ing)|eopen(?:s|ed)?|mplement(?:s|ed|ing)?)"
-    r"[:*_\s]+(?:issues? +)?(?:\[(?:[^\]\n]{0,200}\]\()?)?"
+    r"[:*_\s]++(?:issues? +)?(?:\[(?:[^\]\n]{0,200}\]\()?)?"
     r"(?:[\w./-]{0,255}\\?[#!]\d|G[HL]-\d|(?-i:[A-Z][A-Z0-9_]{1,255})-\d|(?:issue|work_item):"
     r"|https?://\S{1,500}/(?:issues|incident|work_items|pulls?)/\d))",
     re.IGNORECASE,
