@@ -16,7 +16,9 @@ _QUIET_REPORTS = 2
 _LONGEST_LINE = 8000
 _LONGEST_BATCH = 60_000
 _LOOKS_SECRET = re.compile(
-    r"\b(?:sk-[\w-]{20,}|gh[pousr]_[\w.-]{20,}|github_pat_\w{20,}|gl[a-z]{2,5}-[\w.-]{20,}|xox[a-z]-[\w-]{10,}"
+    # A tool's input is JSON, where a line may begin right after the `n` of `\n`.
+    r"(?:\b|(?<=\\[nrt]))"
+    r"(?:sk-[\w-]{20,}|gh[pousr]_[\w.-]{20,}|github_pat_\w{20,}|gl[a-z]{2,5}-[\w.-]{20,}|xox[a-z]-[\w-]{10,}"
     r"|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
 )
