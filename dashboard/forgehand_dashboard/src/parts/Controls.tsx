@@ -44,7 +44,7 @@ export function Controls({ run, session, refresh }: PanelProps) {
 }
 
 /** A plan is approved in its own panel, which knows the revision that is on screen. */
-export const asksAboutPlan = (run: Run) => run.gate?.name === "plan" && "plan" in run.revisions;
+export const asksAboutPlan = (run: Run) => run.gate?.name === "plan" && run.gate.revision === run.revisions.plan;
 
 export function Stage(props: PanelProps) {
   const { run } = props;
