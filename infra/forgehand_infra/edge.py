@@ -16,6 +16,9 @@ from forgehand_infra import site
 from forgehand_infra.gateway import Gateway
 from forgehand_infra.logs import log_group
 
+# CloudFront's names are global to the account, which may have an instance of this name in another region.
+_CLOUDFRONT_NAME = f"{Aws.STACK_NAME}-{Aws.REGION}"
+
 
 class Edge(Construct):
     def __init__(self, scope: Construct, settings: Settings, gateway: Gateway, local_url: str | None) -> None:
@@ -52,8 +55,9 @@ class Edge(Construct):
 
     def _distribution(self, bucket: s3.Bucket, gateway: Gateway, hosted: str) -> cloudfront.Distribution:
         """Pages are told apart after the `#`, so no error page is needed, which would also hide the API's errors."""
+        access = cloudfront.S3OriginAccessControl(self, "Access", origin_access_control_name=_CLOUDFRONT_NAME)
         files = cloudfront.BehaviorOptions(
-            origin=origins.S3BucketOrigin.with_origin_access_control(bucket),
+            origin=origins.S3BucketOrigin.with_origin_access_control(bucket, origin_access_control=access),
             viewer_protocol_policy=cloudfront.ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
             response_headers_policy=self._headers(hosted),
         )
@@ -79,10 +83,8 @@ class Edge(Construct):
             referrer_policy={"referrer_policy": cloudfront.HeadersReferrerPolicy.NO_REFERRER, "override": True},
             strict_transport_security={"access_control_max_age": Duration.days(365), "override": True},
         )
-        # Its name is global to the account, which may have an instance of this name in another region.
-        name = f"{Aws.STACK_NAME}-{Aws.REGION}"
         return cloudfront.ResponseHeadersPolicy(
-            self, "Headers", response_headers_policy_name=name, security_headers_behavior=security
+            self, "Headers", response_headers_policy_name=_CLOUDFRONT_NAME, security_headers_behavior=security
         )
 
     def _pool(self, prefix: str) -> cognito.UserPool:

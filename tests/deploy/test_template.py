@@ -182,6 +182,12 @@ def test_bedrock_needs_no_secret_and_only_the_broker_can_lend_its_role(private):
     assert spelled(trust["Principal"]["AWS"]) == "<FunctionsBrokerRole>"
 
 
+def test_the_names_that_are_global_to_an_account_have_the_region_in_them(real):
+    for kind in ("OriginAccessControl", "ResponseHeadersPolicy"):
+        [properties] = real.of(f"CloudFront::{kind}").values()
+        assert spelled(properties[f"{kind}Config"]["Name"]) == "<StackName>-<Region>"
+
+
 def test_every_alarm_can_publish_to_the_one_topic(real):
     alarms = real.of("CloudWatch::Alarm").values()
     assert {alarm["AlarmName"] for alarm in alarms} == {
