@@ -29,6 +29,8 @@ def settings_with(lines):
         ("worker: {repositories: {a/b: {memory: 16384}}}", "memory is from 2048 to 8192 MB"),
         ("network: {vpc: main, subnets: subnet-0123abcd}", "network.vpc: expected a VPC's id"),
         ("network: {vpc: vpc-0123abcd}", "network.subnets: this key is required"),
+        ("name: default", "already has an event bus"),
+        ("limits: {takeover_seconds: 604800}", "takeover_seconds: .*86400"),
         ("alarms: {email: platform}", "expected an email address"),
         ("model: {name: claude-opus-5-6}", "api_key is required"),
         ("model: {provider: Bedrock, name: claude-opus-5-6}", "Write global.anthropic.claude-opus-5-6"),

@@ -13,7 +13,7 @@ class Limits(Section):
     unattended_turns: int = Field(12, gt=0)
     ci_fixes: int = Field(5, ge=0)
     quota_wait_seconds: int = Field(900, gt=0)
-    takeover_seconds: int = Field(120, gt=0)
+    takeover_seconds: int = Field(120, gt=0, le=86400)
 
     def lowered_to(self, wanted: "Limits") -> "Limits":
         """A repository may tighten the operator's limits, and never loosen them."""

@@ -40,6 +40,13 @@ class Settings(Section):
     retention_days: int = Field(90, ge=1)
     """How long transcripts and saved sessions are kept."""
 
+    @field_validator("name")
+    @classmethod
+    def _free(cls, name: str) -> str:
+        if name == "default":
+            raise ValueError("every account already has an event bus of this name. Choose another")
+        return name
+
     @field_validator("projects")
     @classmethod
     def _served(cls, projects: dict[str, Project], info: ValidationInfo) -> dict[str, Project]:
