@@ -35,7 +35,7 @@ def _read(name: str, key: str | None, fresh: bool) -> str:
     except GetParameterError as error:
         if "ResourceNotFoundException" in str(error):
             raise Problem(f"Secrets Manager has no secret {name}. Create it.") from None
-        raise Transient(f"The secret {name} could not be read") from error
+        raise Transient(f"The secret {name} could not be read: {error}") from error
     return (json.loads(stored).get(key, "") if key else stored).strip()
 
 
