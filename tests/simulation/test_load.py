@@ -3,6 +3,7 @@
 import time
 
 from forgehand.receiving.hints import Hint
+from forgehand.sweeping import sweeper
 from tests.simulation.stories import Developer, side_by_side
 from tests.simulation.world import Weather, World
 
@@ -40,6 +41,22 @@ def test_a_burst_for_200_runs_at_gates_loses_nothing_and_leaves_the_sweep_as_che
         assert [count for (_, call), count in idle[0].items() if call.startswith("read")] == [2]
 
     World(0, Weather(max_workers=20, reports=(0, 0))).play(story)
+
+
+def test_with_more_runs_than_a_sweep_may_describe_each_lost_execution_is_found_in_its_turn(monkeypatch):
+    def story(world):
+        people = [Developer(world) for _ in range(5)]
+        for person in people:
+            person.go_to("approval")
+        calls, _ = cost_of_ten_minutes(world)
+        assert calls["sweeper", "describe execution"] == 10 * 2
+
+        for execution in world.machines.running():
+            world.machines.abort(execution)
+        world.until(lambda: len(world.machines.running()) == 5, "three sweeps", 200)
+
+    monkeypatch.setattr(sweeper, "_EXECUTIONS_A_MINUTE", 2)
+    World(0, Weather()).play(story)
 
 
 def test_20_runs_share_4_workers_and_a_busy_repository_starves_no_other():

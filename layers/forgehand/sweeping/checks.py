@@ -8,19 +8,11 @@ from forgehand.instance import Instance
 from forgehand.runs import waits
 from forgehand.runs.run import Run
 
-# A look takes four requests, which are mostly answered with 304.
-_LOOKS_A_MINUTE = 5
-
 
 def is_watching(instance: Instance, run: Run) -> bool:
     workflow = instance.catalog.workflows.get(run.workflow)
     step = workflow.steps.get(run.step) if workflow else None
     return bool(run.open and run.pull and step and {"ci.changed", "branch.pushed"} & step.listens_for.keys())
-
-
-def whose_turn(runs: list[Run], at: float) -> list[Run]:
-    first = int(at // 60) * _LOOKS_A_MINUTE
-    return [runs[(first + n) % len(runs)] for n in range(min(len(runs), _LOOKS_A_MINUTE))]
 
 
 def look(instance: Instance, run: Run) -> None:

@@ -15,19 +15,20 @@ _SILENCE_SECONDS = {"starting": 600, "live": 120}
 _LAUNCH_SECONDS = 30
 
 
-def repair(instance: Instance, run_id: str) -> None:
+def repair(instance: Instance, run_id: str, check_execution: bool = True) -> None:
     run = instance.runs.get(run_id)
     if run.open and run.workflow not in instance.catalog.workflows:
         run = end(instance, run, "failed", f"The workflow {run.workflow} is no longer deployed.")
     if not run.open:
         settle(instance, run)
         return
+    step_is_gone = run.step not in instance.catalog.workflow(run.workflow).steps
     if not run.launched:
         finish_start(instance, run)
         # What happened since the start was begun found nobody listening.
         reread(instance, run)
         run = instance.runs.get(run_id)
-    elif run.step not in instance.catalog.workflow(run.workflow).steps or not executions.is_running(instance, run):
+    elif step_is_gone or (check_execution and not executions.is_running(instance, run)):
         executions.replace(instance, run)
     _repair_worker(instance, run)
     waits.wake(instance, run.id)

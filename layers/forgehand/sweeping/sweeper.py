@@ -7,12 +7,17 @@ from forgehand import metrics
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
+from forgehand.runs.run import Run
 from forgehand.sweeping import changes, checks, strays
 from forgehand.sweeping.runs import repair
 from forgehand.sweeping.stuck import is_stuck
 from forgehand.workers import spares
 
 SWEEP = "sweep"
+# A look takes four requests to the forge, which are mostly answered with 304.
+_CHECKS_A_MINUTE = 5
+# In most regions Step Functions describes 250 executions at once, and then only ten a second.
+_EXECUTIONS_A_MINUTE = 200
 
 
 def sweep(instance: Instance, at: float, asked: bool = False) -> None:
@@ -20,9 +25,10 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
     runs = instance.runs.unsettled()
     with _carrying_on("the count of stuck runs"):
         metrics.emit(instance, metrics.STUCK_RUNS, sum(is_stuck(instance, run, at) for run in runs))
+    described = {run.id for run in (runs if asked else _whose_turn(runs, at, _EXECUTIONS_A_MINUTE))}
     for run in runs:
         with _carrying_on(f"the run {run.id}"):
-            repair(instance, run.id)
+            repair(instance, run.id, check_execution=run.id in described)
     with _carrying_on("the fleet"):
         strays.free_places(instance)
     with _carrying_on("the spare workers"):
@@ -38,9 +44,14 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
         with _carrying_on(f"the subjects of the run {run.id}"):
             changes.reread(instance, run)
     watching = [run for run in runs if checks.is_watching(instance, run)]
-    for run in watching if asked else checks.whose_turn(watching, at):
+    for run in watching if asked else _whose_turn(watching, at, _CHECKS_A_MINUTE):
         with _carrying_on(f"the checks of the run {run.id}"):
             checks.look(instance, run)
+
+
+def _whose_turn(runs: list[Run], at: float, a_minute: int) -> list[Run]:
+    first = int(at // 60) * a_minute
+    return [runs[(first + n) % len(runs)] for n in range(min(len(runs), a_minute))]
 
 
 @contextmanager
