@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup browser demo test test-image cost simulate lint synth bench pins generated
+.PHONY: setup browser debootstrap demo test test-image cost simulate lint synth bench pins generated
 
 setup: .venv/ready
 
@@ -19,10 +19,12 @@ demo: setup
 	$(BIN)/forgehand demo $(ARGS)
 
 test: browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(or $(ARGS),--numprocesses=2 --dist=loadgroup)
 
-test-image: setup
+debootstrap:
 	command -v debootstrap || (apt-get update -qq && apt-get install -qq --no-install-recommends debootstrap)
+
+test-image: setup debootstrap
 	$(BIN)/pytest tests/image/check_image.py --timeout=600 $(ARGS)
 
 cost: setup

@@ -21,3 +21,11 @@ def no_credentials_of_this_machine():
         AWS_SHARED_CREDENTIALS_FILE=os.devnull,
         AWS_EC2_METADATA_DISABLED="true",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs all tests that start a whole stack, one stack at a time, while a second runs the others."""
+    for item in items:
+        whole = "stages" in item.fixturenames or item.path.name == "test_package.py"
+        item.add_marker(pytest.mark.xdist_group("stack" if whole else item.path.stem))

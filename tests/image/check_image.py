@@ -8,7 +8,7 @@ import pytest
 from forgehand_cli import children, programs
 from forgehand_cli.demo.model import answer, use
 from forgehand_infra import bundles
-from tests.image.root import build
+from tests.image.root import built
 from tests.support.agent import IMPLEMENT, PLAN, bash
 
 LOOK_AROUND = """\
@@ -21,8 +21,8 @@ setsid sleep 4711 > /dev/null 2>&1 &
 
 
 @pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("image") / "root")
+def root():
+    return built()
 
 
 def test_the_dockerfile_passes_a_linter():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from forgehand_cli import children
 from forgehand_infra import bundles
+from forgehand_infra.cache import cached
 
 PATH = "/usr/local/bin:/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin"
 _MOUNT = 'mount --rbind /dev "$0/dev" && mount -t proc proc "$0/proc" && exec "$@"'
@@ -62,6 +63,17 @@ def build(folder):
     return root
 
 
+def built():
+    """Kept in the user's cache, by the image's content."""
+
+    def make(folder):
+        root = build(folder)
+        (folder / "image.json").write_text(json.dumps([root.workdir, root.command]))
+
+    folder = cached("roots", bundles.worker_context().name, make)
+    return Root(folder, *json.loads((folder / "image.json").read_text()))
+
+
 def _base(root, image):
     """What the official image is: a minimal Debian with Python under /usr/local."""
     version, _, suite = image.removeprefix("python:").split("-")
@@ -77,3 +89,7 @@ def _base(root, image):
     shutil.copy("/etc/ssl/certs/ca-certificates.crt", root.inside("/etc/host.pem"))
     for path in _FOR_DOWNLOADS:
         shutil.copy(path, root.inside(path))
+
+
+if __name__ == "__main__":
+    built()

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from forgehand_cli import children
+from forgehand_cli.demo.stage import ACTORS
 from tests.support.agent import PLAN
 from tests.support.browser import assert_accessible, open_run
 from tests.support.panel import PROPOSE, RANK, finding, role_of, round_of, script
@@ -153,7 +154,7 @@ def test_without_consensus_nothing_is_written_and_a_dry_run_leaves_no_trace(new_
     assert "no consensus" in run["stage"] and len(report["rounds"]) == 3
     assert not shop.agent.was_told("dry run")
     assert not tickets(shop)
-    assert [label["name"] for label in shop.call("GET", "/labels")] == ["Plan Approved"]
+    assert {label["name"] for label in shop.call("GET", "/labels")} == {"Plan Approved", *ACTORS}
 
 
 def test_doubtful_findings_and_weaknesses_of_a_public_repository_get_no_ticket(new_repository):
