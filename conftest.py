@@ -29,3 +29,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         whole = "stages" in item.fixturenames or item.path.name == "test_package.py"
         item.add_marker(pytest.mark.xdist_group("stack" if whole else item.path.stem))
+    # Those with the default settings come first, and share one stack.
+    items.sort(key=lambda item: "stages" not in item.fixturenames or hasattr(item.module, "settings"))
