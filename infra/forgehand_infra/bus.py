@@ -26,10 +26,13 @@ class Bus(Construct):
         )
 
     def connect(self, router: lambda_.Function, sweeper: lambda_.Function) -> None:
-        for detail_type, function in ((HINT, router), (SWEEP, sweeper)):
+        # The next minute brings another sweep, and retries would pile up on a forge that hangs.
+        for detail_type, function, retries in ((HINT, router, 2), (SWEEP, sweeper, 0)):
             pattern = events.EventPattern(source=[SOURCE], detail_type=[detail_type])
             rule = events.Rule(self, detail_type.title(), event_bus=self.bus, event_pattern=pattern)
             rule.add_target(targets.LambdaFunction(function, dead_letter_queue=self.dead_letters))
-            function.configure_async_invoke(on_failure=destinations.SqsDestination(self.dead_letters))
+            function.configure_async_invoke(
+                retry_attempts=retries, on_failure=destinations.SqsDestination(self.dead_letters)
+            )
         minute = events.Rule(self, "Minute", schedule=events.Schedule.rate(Duration.minutes(1)))
         minute.add_target(targets.LambdaFunction(sweeper, dead_letter_queue=self.dead_letters))
