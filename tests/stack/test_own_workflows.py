@@ -113,8 +113,12 @@ def test_a_repository_chooses_comment_approval_with_a_second_gate(new_repository
 
     issue.label("Plan Approved")
     issue.comment("/approve", STRANGER)
-    issue.comment("/sign-off")
+    repository.set_webhook(active=False)
     issue.comment("/Approve")
+    issue.comment("/sign-off")
+    repository.set_webhook(active=True)
+    issue.comment("/sign-off", STRANGER)
+    issue.hears("`/sign-off` was said before I last asked")
     issue.reaches("sign_off")
     assert issue.said("maintainer approved the plan. It also needs a sign-off from Legal.")
     assert not repository.pulls()

@@ -48,7 +48,11 @@ def _approves(visit: Visit, gate: Gate, seq: int, event: Event) -> bool:
     if not event.by_person:
         return False
     if event.comment:
-        return approved_by(visit).is_command(event.comment.text) and _is_after(event, gate)
+        is_ours = approved_by(visit).is_command(event.comment.text)
+        if is_ours and not _is_after(event, gate):
+            voice = visit.voice
+            voice.post(event.subject, event.key, voice.text("gate.said_too_early", command=approved_by(visit).comment))
+        return is_ours and _is_after(event, gate)
     if not _is_our_label(visit, event, "labeled"):
         return False
     later = [other for place, other in visit.mailbox.items() if place != seq and other.order > event.order]
