@@ -1,12 +1,13 @@
 """Makes text safe to post: it still reads the same, but pings nobody, closes nothing and commands nothing."""
 
 import re
-
-from markdown_it import MarkdownIt
+from functools import cache
+from typing import TYPE_CHECKING
 
 from forgehand.keywords import GAP, closing_nothing, inert
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("inline")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _ACTIVE = re.compile(r"(?<![A-Za-z0-9])@(?=\\?\w)|<|!(?=\[)|&(?=#|commat;)|^[ \t]*/(?=\w)", re.MULTILINE)
 _REPLACEMENTS = {"@": f"@{GAP}", "<": "&lt;", "!": f"!{GAP}", "&": "&amp;"}
@@ -22,7 +23,7 @@ def defuse(text: str) -> str:
     lines = text.replace("<!-- forgehand", f"<!--{GAP} forgehand").split("\n")
     done = 0
     parts: list[str] = []
-    for token in _MARKDOWN.parse(text):
+    for token in _markdown().parse(text):
         if token.map and token.type in ("fence", "code_block", "inline") and token.map[0] >= done:
             first, last = token.map
             parts += map(_prose, lines[done:first])
@@ -71,5 +72,13 @@ def _prose(text: str, starts_line: bool = True) -> str:
 
 
 def _closed(text: str) -> str:
-    last = _MARKDOWN.parse(f"{text}\n\nend")[-1]
+    last = _markdown().parse(f"{text}\n\nend")[-1]
     return f"{text.rstrip()}\n{last.markup}" if last.type == "fence" else text
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    # Most cold starts post nothing.
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable("inline")

@@ -1,9 +1,10 @@
 """The texts that actors post: `plan.proposal` is the macro `proposal` in `templates/plan.md`."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def render(name: str, *arguments: Any, **values: Any) -> str:
@@ -26,7 +27,10 @@ def fenced(text: str, language: str = "") -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    # Most cold starts post nothing.
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("forgehand"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -11,7 +11,6 @@ from forgehand.runs.run import Lease, Run
 from forgehand.workers import lifecycle, storage
 from forgehand.workers.broker import CHAT
 from forgehand.workers.slot import slot_of
-from forgehand.workflows.prompts import Prompts
 
 _MOST_UNANSWERED = 5
 
@@ -54,6 +53,9 @@ def record_lapse(instance: Instance, run: Run) -> None:
 
 def say(instance: Instance, run: Run, person: str, text: str) -> str:
     """Queues the message as one more turn of the agent's latest job, with its session and its access. Gives its id."""
+    # Jinja is slow to import, and no other call to the API needs it.
+    from forgehand.workflows.prompts import Prompts
+
     _lease_of(run, person)
     if not run.last_turn:
         raise Refused("The agent has no session yet. Hand back, and take over once it has begun its first turn.")
