@@ -35,6 +35,8 @@ def test_an_assigned_issue_becomes_a_plan_and_then_a_merged_pull_request(new_rep
     assert "Greet everyone, please." in second.prompt
     assert first.session == second.session and "from the code" in second.text
 
+    if owner == "cold":
+        repository.until(lambda: not repository.workers())
     issue.label("plan APPROVED")
     issue.reaches("watch")
     pull = issue.pull()

@@ -8,6 +8,7 @@ import pytest
 from forgehand.aws import Aws
 from forgehand.instance import Instance
 from forgehand.runs.ending import end
+from forgehand.sweeping.sweeper import SWEEP
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli.demo.gitea import running_gitea
 from forgehand_cli.demo.model import scripted_model
@@ -115,7 +116,7 @@ def new_repository(stage, agents, instance):
         repository.set_webhook(active=False)
     for run in instance.runs.unsettled():
         end(instance, run, "cancelled", "The test is over.")
-    stage.stack.sweep()
+        instance.aws.publish(SWEEP, {"run": run.id})
 
 
 @pytest.fixture
