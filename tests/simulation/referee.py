@@ -56,9 +56,11 @@ class Referee:
         require(not since or asked_at < since or job.id.startswith(CHAT), "a push was allowed after the run had halted")
 
     def worker_served(self, task, asked_at):
+        """Workers rank by generation, not by their first answer: one that was cleared in time may arrive late."""
         served = self._first_served[task.run]
-        first = served.setdefault(task.arn, time.time())
-        require(not any(first < later < asked_at for later in served.values()), "a run had two live workers")
+        served.setdefault(task.arn, (task.generation, time.time()))
+        rivals = (at for arn, (generation, at) in served.items() if arn != task.arn and generation >= task.generation)
+        require(all(asked_at <= at for at in rivals), "a run had two live workers")
 
     def job_taken(self, task, job):
         prompts = "".join(turn.opening + turn.prompt for turn in job.turns)

@@ -1,8 +1,11 @@
 """Each race of the protocol, brought about on purpose. A trap holds up or breaks one call."""
 
+from unittest.mock import patch
+
 import pytest
 
 from forgehand.runs import steering, takeover
+from forgehand.workers import broker
 from forgehand.workers.fleet import Place, change_fleet, fleet_of
 from forgehand.workers.slot import slot_of
 from forgehand_functions import step
@@ -320,6 +323,38 @@ def test_a_silent_worker_is_replaced_and_fenced(world, person):
     head = world.site.head(person.pull)
     world.scheduler.sleep(200)
     assert silent.stopped and world.site.head(person.pull) == head and len(entries(world, person, "worker.lost")) == 1
+
+
+@played(reports=(20, 20))
+def test_a_late_answer_to_a_dismissed_worker_does_not_count_against_its_successor(world, person):
+    world.functions.trap("step", "put worker", "throttled", skip=2)
+    slow = world.functions.trap("broker", "query wait", 25)
+    person.restart()
+    slow.wait()
+    person.restart()
+    person.go_to("approval")
+    assert [task.generation for task in world.ecs.tasks.values()] == [1, 2]
+
+
+@played(reports=(20, 20))
+def test_a_worker_that_outlives_its_replacement_is_turned_away(world, person):
+    person.restart()
+    [silent] = world.until(lambda: [task for task in world.ecs.running() if task.job])
+    silent.frozen_for = 150
+    world.scheduler.sleep(135)
+    with patch.object(world.ecs, "stop_task"):
+        world.sweep()
+        world.until(lambda: silent.stopped)
+    assert silent.stopped == "it exited" and len(world.ecs.tasks) == 2
+
+
+def test_the_referee_catches_a_broker_that_serves_both():
+    def unfenced(instance, authorization):
+        run_id = authorization.removeprefix("Bearer ").partition("-")[0]
+        return broker.Caller(instance, instance.runs.get(run_id), slot_of(instance, run_id))
+
+    with patch.object(broker, "identify", unfenced), pytest.raises(Violation, match="two live workers"):
+        test_a_worker_that_outlives_its_replacement_is_turned_away()
 
 
 @played(Planner)

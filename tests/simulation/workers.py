@@ -38,6 +38,10 @@ class Task:
     def run(self):
         return self.worker.partition("-")[0]
 
+    @property
+    def generation(self):
+        return int(self.worker.partition("-")[2])
+
 
 class Ecs:
     class exceptions:
