@@ -6,7 +6,7 @@ import pytest
 
 from forgehand import jobs
 from forgehand.forges.values import Check
-from tests.simulation.test_races import answered, played, said
+from tests.simulation.racing import answered, played, said
 from tests.simulation.workers import Supervisor
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from forgehand.config.coordinator import Coordinator
 from tests.simulation.forge import MAINTAINER, Adapter
+from tests.simulation.racing import said
 from tests.simulation.stories import Planner
-from tests.simulation.test_races import said
 from tests.simulation.workers import PARTS
 from tests.simulation.world import Weather, World
 
