@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from forgehand.config.connectors import Connector
 from forgehand.config.repository import Context
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
-from forgehand.forges.http import ForgeError
 from forgehand.forges.values import Repository
 from forgehand.jobs import Checkout
 

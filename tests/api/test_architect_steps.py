@@ -3,7 +3,7 @@
 import pytest
 
 from forgehand.actions import attend, lesson, pull, review
-from forgehand.forges.http import Conflict
+from forgehand.forges.errors import Conflict
 from forgehand.jobs import Result
 from forgehand.returns import find_returns
 from forgehand.runs.state import State

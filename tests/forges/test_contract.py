@@ -5,7 +5,7 @@ import time
 import pytest
 
 from forgehand.events import Account
-from forgehand.forges.http import Conflict, ForgeError, NotFound
+from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.values import Remark
 from forgehand_cli.children import wait_until
 from tests.forges.site import unique

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
+from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.github import reading, redelivery
 from forgehand.forges.github.addresses import api_url
-from forgehand.forges.http import Conflict, ForgeError, NotFound
 from forgehand.forges.times import iso
 from forgehand.forges.values import Remark
 from forgehand.subjects import Subject

@@ -9,9 +9,9 @@ import pytest
 from gitlab.exceptions import GitlabError
 
 from forgehand.errors import Transient
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.gitlab import reading
 from forgehand.forges.gitlab.webhooks import FORMAT
-from forgehand.forges.http import ForgeError
 from forgehand.forges.text import defuse
 from forgehand.forges.values import Remark
 from forgehand.receiving.hints import Ignored

@@ -6,7 +6,8 @@ import pytest
 
 from forgehand.errors import Transient
 from forgehand.forges import http as module
-from forgehand.forges.http import Conflict, ForgeError, Http, NotFound
+from forgehand.forges.errors import Conflict, ForgeError, NotFound
+from forgehand.forges.http import Http
 from forgehand.workflows.compiler import _RETRIES
 from tests.forges.fakes.server import Answer, FakeServer, route
 

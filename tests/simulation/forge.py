@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from forgehand.events import Account, Comment, Event, order_of
-from forgehand.forges.http import Conflict, NotFound
+from forgehand.forges.errors import Conflict, NotFound
 from forgehand.forges.values import Issue, Pull, Repository
 from forgehand.receiving.hints import Hint
 from forgehand.subjects import Subject

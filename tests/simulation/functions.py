@@ -7,7 +7,7 @@ from botocore.exceptions import ClientError
 from greenlet import getcurrent
 
 from forgehand.errors import Transient
-from forgehand.forges.http import ForgeUnavailable
+from forgehand.forges.errors import ForgeUnavailable
 from tests.simulation.scheduler import Promise
 
 TIMEOUTS = {"router": 120, "step": 300, "broker": 28, "api": 28, "sweeper": 240}

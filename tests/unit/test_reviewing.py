@@ -8,8 +8,8 @@ from forgehand.briefings.knowledge import report
 from forgehand.config.connectors import Connector
 from forgehand.config.repository import Context
 from forgehand.context import Unusable, context_name, find_context, may_quote
+from forgehand.forges.errors import NotFound
 from forgehand.forges.github.reading import file_diff
-from forgehand.forges.http import NotFound
 from forgehand.forges.values import Repository
 from forgehand.posting.templates import render
 from forgehand.reviewing.diffs import parse_diff

@@ -10,8 +10,9 @@ import httpx
 from forgehand.config.connectors import Actor, Connector
 from forgehand.config.secret import Secret
 from forgehand.errors import Problem
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
-from forgehand.forges.http import ForgeError, Http
+from forgehand.forges.http import Http
 from forgehand.forges.providers import ReadSecret, connect
 
 TOKEN_VARIABLE = "FORGEHAND_ADMIN_TOKEN"

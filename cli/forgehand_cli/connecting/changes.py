@@ -8,8 +8,8 @@ from forgehand.config import repository as own_settings
 from forgehand.config.reading import read
 from forgehand.context import context_name
 from forgehand.errors import Problem
+from forgehand.forges.errors import NotFound
 from forgehand.forges.forge import Forge
-from forgehand.forges.http import NotFound
 from forgehand.workflows.catalog import Catalog
 from forgehand_cli.connecting.admin import Access, Admin
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from forgehand.config.settings import Settings
 from forgehand.errors import Problem
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.subjects import is_listed
 from forgehand_cli.connecting.admin import Access
 

@@ -6,11 +6,12 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
 from forgehand.errors import Problem
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.github.access import MachineUser
 from forgehand.forges.github.addresses import PAGE, api_url, repo_path
 from forgehand.forges.github.app import App
 from forgehand.forges.github.webhooks import EVENTS
-from forgehand.forges.http import ForgeError, Http
+from forgehand.forges.http import Http
 from forgehand_cli.connecting.admin import Access, Webhook, fault_of, no_such_account
 
 

@@ -7,8 +7,8 @@ import httpx
 
 from forgehand.config.connectors import Actor
 from forgehand.errors import Problem
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
-from forgehand.forges.http import ForgeError
 from forgehand.forges.providers import connect
 from forgehand_cli.connecting import finding
 from forgehand_cli.connecting.admin import TOKEN_VARIABLE

@@ -5,7 +5,7 @@ import re
 from pathlib import PurePosixPath
 
 from forgehand.events import Comment
-from forgehand.forges.http import ForgeError
+from forgehand.forges.errors import ForgeError
 from forgehand.jobs import Job
 from forgehand.steps.visit import Visit
 from forgehand.subjects import Subject

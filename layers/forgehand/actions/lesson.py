@@ -9,7 +9,7 @@ from forgehand.actions.issue import latest_comments
 from forgehand.actions.pull import adopt, open_once
 from forgehand.briefings.knowledge import context_for, report
 from forgehand.context import Unusable, checkout_of, may_quote
-from forgehand.forges.http import ForgeError
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.text import one_line
 from forgehand.forges.values import Pull, Repository
 from forgehand.jobs import Checkout

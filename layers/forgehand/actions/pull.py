@@ -6,7 +6,7 @@ from typing import Any
 from forgehand.actions import action
 from forgehand.errors import Problem
 from forgehand.events import Comment
-from forgehand.forges.http import Conflict, ForgeError
+from forgehand.forges.errors import Conflict, ForgeError
 from forgehand.forges.text import defuse, one_line
 from forgehand.forges.values import Pull
 from forgehand.runs.run import Run

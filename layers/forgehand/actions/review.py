@@ -8,7 +8,7 @@ from forgehand.briefings.knowledge import knowledge_for
 from forgehand.context import Unusable, checkout_of
 from forgehand.errors import Problem, Transient
 from forgehand.events import Comment
-from forgehand.forges.http import ForgeError
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.values import Pull, Remark, Repository
 from forgehand.posting.voice import unmarked
 from forgehand.reviewing.citations import Citations

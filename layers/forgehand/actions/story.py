@@ -6,7 +6,7 @@ from forgehand.actions import action
 from forgehand.config.coordinator import CoordinatedRepository
 from forgehand.errors import Problem
 from forgehand.events import Account
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.forges.text import one_line
 from forgehand.runs.subscriptions import subscribe
 from forgehand.steps.visit import Visit

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from forgehand.autonomy.tickets import LABEL, Fate, Ticket
 from forgehand.errors import Transient
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.forges.values import Issue, Pull
 from forgehand.instance import Instance
 from forgehand.routing.trust import Trust

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from forgehand.errors import Problem, Transient
+from forgehand.forges.errors import Conflict, ForgeError, ForgeUnavailable, NotFound
 
 _READ_TRIES = 3
 _LONGEST_PAUSE = 5
@@ -21,26 +21,6 @@ _TOO_QUICK = re.compile(r'"code": ?"abuse"|was submitted too quickly')
 
 # Reading the certificates takes longer than a request, so all actors share them.
 _trusted = cache(httpx.create_ssl_context)
-
-
-class ForgeError(Problem):
-    """The forge refused a request."""
-
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class NotFound(ForgeError):
-    """The object does not exist, or the actor may not see it."""
-
-
-class Conflict(ForgeError):
-    """The request does not fit the object's state."""
-
-
-class ForgeUnavailable(Transient):
-    """The forge cannot be reached, has failed, or asks us to wait."""
 
 
 class Http:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from forgehand.events import Comment
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.forges.text import defuse, fit
 from forgehand.forges.values import Issue
 from forgehand.instance import Instance

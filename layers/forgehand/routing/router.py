@@ -5,7 +5,7 @@ import time
 from forgehand.aws import logger
 from forgehand.conditions import conditions_hold
 from forgehand.events import Event, order_of
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.instance import Instance
 from forgehand.receiving.hints import Hint
 from forgehand.routing import triggers

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
-from forgehand.forges.http import ForgeUnavailable
+from forgehand.forges.errors import ForgeUnavailable
 from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
 from forgehand.runs import executions, takeover, waits

@@ -1,6 +1,6 @@
 """Finds out how far a part has got. The forge comes first, since a person may do a part's work, or refuse it."""
 
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.forges.values import Issue, Pull
 from forgehand.instance import Instance
 from forgehand.runs.run import Run

@@ -3,7 +3,7 @@
 import hashlib
 from contextlib import suppress
 
-from forgehand.forges.http import NotFound
+from forgehand.forges.errors import NotFound
 from forgehand.steps.visit import Visit
 from forgehand.stories.filing import story_voice
 from forgehand.stories.story import Story

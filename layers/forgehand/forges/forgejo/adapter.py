@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Comment
+from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
 from forgehand.forges.gitea.adapter import Gitea
-from forgehand.forges.http import ForgeError
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.values import Check
 

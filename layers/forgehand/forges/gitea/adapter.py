@@ -12,10 +12,11 @@ from urllib.parse import quote, urljoin
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event, order_of
 from forgehand.forges import drafts
+from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
 from forgehand.forges.gitea.paging import PAGE, counted, timeline
-from forgehand.forges.http import Conflict, ForgeError, Http, NotFound
+from forgehand.forges.http import Http
 from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso, seconds

@@ -11,9 +11,10 @@ from urllib.parse import quote, unquote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event
+from forgehand.forges.errors import ForgeError, ForgeUnavailable, NotFound
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitlab import reading
-from forgehand.forges.http import ForgeError, ForgeUnavailable, Http, NotFound
+from forgehand.forges.http import Http
 from forgehand.forges.paths import collide
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso
