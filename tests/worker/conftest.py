@@ -58,11 +58,11 @@ class Broker:
 class Turn:
     """A new worker with the branch checked out."""
 
-    def __init__(self, forge, broker, root, **rules):
+    def __init__(self, forge, broker, root, push=True, **rules):
         sandbox = Namespaces(root, programs.bubblewrap())
         write_gitconfig(sandbox, "smithy")
         checkout = Checkout(
-            connector="c", repository="r", clone_url=str(forge.folder), base="main", ref="refs/heads/work", push=True
+            connector="c", repository="r", clone_url=str(forge.folder), base="main", ref="refs/heads/work", push=push
         )
         self.workspace, self.result = Workspace(sandbox, checkout), Result()
         caches = Caches(broker, sandbox)

@@ -143,3 +143,54 @@ def test_a_deleted_test_is_pushed_only_by_a_turn_that_can_report_it(forge, turn)
     asyncio.run(first.delivery.push_progress())
     asyncio.run(first.delivery.save())
     assert "test_a.py: deleted" in turn().deliver().weakened_tests
+
+
+REWRITE = "git reset -q --hard main; echo theirs > a; git commit -qam Theirs"
+
+
+@pytest.mark.parametrize("afterwards", ["true", "date +%N > other"])
+def test_work_outlasts_an_agent_that_aborts_joining_it_with_rewritten_history(forge, turn, afterwards):
+    worker = turn()
+    worker.sh("echo ours > a; echo 1 > new; git add .; git commit -m Ours")
+    forge.sh(REWRITE)
+    with pytest.raises(Failed, match="saved"):
+        worker.deliver(f"git merge --abort || git cherry-pick --abort; {afterwards}")
+    assert forge.sh("git log --format=%s work").split() == ["Theirs", "Start"]
+
+    turn().deliver("echo both > a; git add a")
+    assert forge.sh("git show work:a work:new; git log --format=%s work^").split() == ["both", "1", "Theirs", "Start"]
+    assert "plan" not in forge.files()
+
+
+def test_work_that_rewritten_history_already_has_makes_no_empty_commit(forge, turn):
+    worker = turn()
+    worker.sh("echo theirs > a")
+    forge.sh(REWRITE)
+    worker.deliver()
+    assert forge.sh("git log --format=%s work").split() == ["Theirs", "Start"]
+
+
+def leave_unpushed(worker):
+    worker.sh("echo 1 > unpushed")
+    asyncio.run(worker.delivery.save())
+
+
+@pytest.mark.parametrize("planned_again", [True, False])
+def test_deleting_the_branch_throws_its_unpushed_work_away(forge, turn, planned_again):
+    leave_unpushed(turn())
+    forge.sh("git checkout -q main; git branch -qD work")
+    if planned_again:
+        turn(push=False)
+        forge.sh("git checkout -qb work; git commit -q --allow-empty -m Again")
+    worker = turn()
+    worker.sh("echo 1 > new")
+    worker.deliver()
+    assert forge.files() == {"a", "new"}
+
+
+def test_work_for_a_branch_that_has_yet_to_be_made_is_kept(forge, turn):
+    forge.sh("git checkout -q main; git branch -qD work")
+    leave_unpushed(turn())
+    turn(push=False)
+    turn().deliver()
+    assert forge.files() == {"a", "unpushed"}

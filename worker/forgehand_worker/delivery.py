@@ -68,7 +68,7 @@ class Delivery:
             head = await self._committed()
             # Until the work holds their commits, a push on top of them would undo them.
             if theirs and await self._workspace.mirror.contains(head, theirs):
-                self._workspace.start = theirs
+                head, theirs = await self._branch.build_on(theirs, head, self._rules.commit_message), None
             if self._rules.merge_base and not await self._workspace.mirror.contains(head, self._workspace.base):
                 if not await self.meet_base():
                     await self._workspace.git("merge", "--quiet", "--no-edit", self._workspace.base)
@@ -83,7 +83,10 @@ class Delivery:
             else:
                 theirs = await self._branch.catch_up()
                 self._conflicts, other = await self._workspace.unmerged(), "what a colleague pushed meanwhile"
-        raise Failed("My work could not be joined with the branch: it kept moving, or the merge kept being undone.")
+        raise Failed(
+            "My work could not be joined with the branch: it kept moving, or the merge kept being undone. "
+            "The work is saved for the next attempt."
+        )
 
     async def save(self) -> None:
         """Keeps unfinished work. A merge in progress is dropped, as it can be begun again."""

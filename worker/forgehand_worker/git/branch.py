@@ -21,12 +21,16 @@ class Branch:
         self._job = job
 
     async def check_out(self) -> None:
-        """Shows the forge's head, or work that has yet to be pushed."""
+        """Shows the forge's head, or work that has yet to be pushed. Deleting the branch throws such work away."""
         workspace = self.workspace
         await (self._fetch() if workspace.exists else self._caches.with_mirror(self.checkout, workspace, self._fetch))
         head = workspace.remote or workspace.base
-        if self.checkout.push and not workspace.is_restored:
+        # A job that only reads looks too, since a later step may make a deleted branch anew.
+        is_missing = self.checkout.ref and not workspace.remote
+        if (self.checkout.push or is_missing) and not workspace.is_restored:
             await self._restore()
+        if is_missing and workspace.unpushed and not await workspace.mirror.contains(workspace.base, workspace.start):
+            await self.forget_saved()
         if not workspace.unpushed or await workspace.mirror.contains(head, workspace.unpushed):
             workspace.start, workspace.unpushed = head, None
         await workspace.show(self.checkout, workspace.unpushed or head)
@@ -60,19 +64,32 @@ class Branch:
             self.workspace.unpushed = None
 
     async def catch_up(self) -> str:
-        """Begins to join the work with what others pushed, and gives their head. History that they rewrote stays so."""
+        """Begins to merge what others pushed into the work, so that an abort loses nothing. Gives the commit merged."""
         workspace = self.workspace
         await self._fetch()
         if not (theirs := workspace.remote):
-            raise Failed("The branch was deleted while I worked on it.")
-        if await workspace.mirror.contains(theirs, workspace.start):
-            await workspace.attempt("merge", "--quiet", "--message", "Merge what was pushed meanwhile", theirs)
-        else:
-            message = await workspace.git("log", "-1", "--format=%B")
-            ours = await workspace.git("commit-tree", "HEAD^{tree}", "-p", workspace.start, "-m", message)
-            await workspace.show(self.checkout, theirs)
-            await workspace.attempt("cherry-pick", ours)
+            raise Failed(
+                "The branch was deleted while I worked on it. To keep my work, restore it before asking again."
+            )
+        if not await workspace.mirror.contains(theirs, workspace.start):
+            theirs = await workspace.git("commit-tree", f"{theirs}^{{tree}}", "-p", workspace.start, "-m", "Rewritten")
+        await workspace.attempt("merge", "--quiet", "--message", "Merge what was pushed meanwhile", theirs)
         return theirs
+
+    async def build_on(self, merged: str, head: str, default_message: str) -> str:
+        """Concludes `catch_up`, and gives the new head. History that others rewrote stays so."""
+        workspace, theirs = self.workspace, str(self.workspace.remote)
+        if merged != theirs:
+            own = (head, f"^{merged}", f"^{workspace.base}")
+            message = await workspace.git("log", "-1", "--no-merges", "--format=%B", *own) or default_message
+            if (await workspace.mirror.attempt("diff", "--quiet", theirs, head)).ok:
+                head = theirs
+            else:
+                head = await workspace.git("commit-tree", f"{head}^{{tree}}", "-p", theirs, "-m", message)
+            await workspace.show(self.checkout, head)
+            head = await workspace.hand_over()
+        workspace.start = theirs
+        return head
 
     async def _fetch(self) -> None:
         self.workspace.base, self.workspace.remote = await self.workspace.mirror.fetch(self.checkout, self._authorize)
