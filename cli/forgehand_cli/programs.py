@@ -37,7 +37,7 @@ def bubblewrap() -> str | None:
     if sys.platform != "linux":
         return None
     found = shutil.which("bwrap") or str(program("bwrap"))
-    trial = [found, "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"]
+    trial = [found, "--unshare-all", "--uid", "1000", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"]
     return found if subprocess.run(trial, env={}, capture_output=True).returncode == 0 else None
 
 

@@ -12,7 +12,7 @@ from forgehand.jobs import SPARE
 from forgehand_worker.broker import Broker
 from forgehand_worker.caches import Caches
 from forgehand_worker.confinement import egress
-from forgehand_worker.confinement.sandbox import Namespaces, OtherUser, Sandbox
+from forgehand_worker.confinement.sandbox import Namespaces, Nobody, OwnUser, Sandbox
 from forgehand_worker.failures import Dismissed
 from forgehand_worker.logs import log_as
 from forgehand_worker.model.proxy import Proxy
@@ -26,6 +26,8 @@ async def confine(root: Path) -> Sandbox:
     match os.environ.get("FORGEHAND_SANDBOX", "user"):
         case "none":
             return Sandbox(root, os.environ["PATH"])
+        case "nobody":
+            return Nobody(root, os.environ["PATH"])
         case "namespaces":
             sandbox = Namespaces(root, os.environ["FORGEHAND_BUBBLEWRAP"])
             listener, url = sandbox.listen("egress")
@@ -35,7 +37,7 @@ async def confine(root: Path) -> Sandbox:
     passed = {
         name: os.environ[name] for name in os.environ.get("FORGEHAND_AGENT_ENV", "").split() if name in os.environ
     }
-    return OtherUser(root, os.environ["PATH"], passed)
+    return OwnUser(root, os.environ["PATH"], passed)
 
 
 async def main() -> None:

@@ -61,10 +61,15 @@ def write_settings(gitea: Gitea, folder: Path, settings: dict[str, Any]) -> tupl
 
 @contextmanager
 def running_stage(
-    gitea: Gitea, folder: Path, settings: dict[str, Any], variables: Mapping[str, str], no_sandbox: bool = False
+    gitea: Gitea,
+    folder: Path,
+    settings: dict[str, Any],
+    variables: Mapping[str, str],
+    no_sandbox: bool = False,
+    is_scripted: bool = True,
 ) -> Iterator[Stage]:
     config, own = write_settings(gitea, folder, settings)
-    with running_stack(config, folder / "stack", 0, {**variables, **own}, no_sandbox) as stack:
+    with running_stack(config, folder / "stack", 0, {**variables, **own}, no_sandbox, is_scripted) as stack:
         headers = {"Authorization": f"Bearer {stack.token}"}
         with httpx.Client(base_url=f"{stack.url}/api", headers=headers, trust_env=False, timeout=60) as api:
             yield Stage(gitea, stack, own["HOOK_SECRET"], api)

@@ -43,7 +43,8 @@ def walked_demo(config: Path | None, no_sandbox: bool) -> Iterator[Stage]:
         with _step("Starting Gitea"):
             gitea = parts.enter_context(running_gitea(folder / "gitea"))
         with _step("Deploying the stack to the AWS emulator"):
-            stage = parts.enter_context(running_stage(gitea, folder, {"model": model}, variables, no_sandbox))
+            running = running_stage(gitea, folder, {"model": model}, variables, no_sandbox, is_scripted=not config)
+            stage = parts.enter_context(running)
             stage.serve(sample.REPOSITORY, sample.FILES)
             stage.serve(sample.CONTEXT, sample.KNOWLEDGE)
         _walk(stage)

@@ -3,7 +3,6 @@
 import fcntl
 import ipaddress
 import json
-import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,9 +15,10 @@ from forgehand.config.settings import Settings
 from forgehand.errors import Problem
 from forgehand.sweeping.sweeper import SWEEP
 from forgehand.workflows.loading import load_catalog
-from forgehand_cli import programs, secrets
+from forgehand_cli import secrets
 from forgehand_cli.client import INSTANCE_FILE
 from forgehand_cli.local import deploying, front
+from forgehand_cli.local.confining import confinement
 from forgehand_cli.local.emulator import Emulator, running_emulator
 from forgehand_cli.local.sign_in import Issuer
 from forgehand_cli.local.tasks import TaskRunner
@@ -47,14 +47,19 @@ class LocalStack:
 
 @contextmanager
 def running_stack(
-    config: Path, folder: Path, port: int, variables: Mapping[str, str], no_sandbox: bool = False
+    config: Path,
+    folder: Path,
+    port: int,
+    variables: Mapping[str, str],
+    no_sandbox: bool = False,
+    is_scripted: bool | None = None,
 ) -> Iterator[LocalStack]:
     """Of `variables`, only those that the settings name are read."""
     catalog = load_catalog(config)
     settings, folder = catalog.settings, folder.resolve()
     bundles = secrets.bundles_from(settings, variables)
     _refuse_what_needs_an_account(settings)
-    sandbox = _sandbox(settings, no_sandbox)
+    sandbox = confinement(no_sandbox, _is_loopback(settings.model.base_url), is_scripted)
     with ExitStack() as parts:
         parts.enter_context(_sole_use(folder))
         listener = parts.enter_context(front.listen(port))
@@ -97,19 +102,6 @@ def _refuse_what_needs_an_account(settings: Settings) -> None:
         raise Problem(f"The local stack cannot read {secret.secret} from Secrets Manager. Write {{env: NAME}} instead.")
     if not settings.model.api_key and not _is_loopback(settings.model.base_url):
         raise Problem("The local stack has no AWS role for Bedrock. Name a Bedrock API key as `model.api_key`.")
-
-
-def _sandbox(settings: Settings, no_sandbox: bool) -> dict[str, str]:
-    if not no_sandbox and (bubblewrap := programs.bubblewrap()):
-        return {"FORGEHAND_SANDBOX": "namespaces", "FORGEHAND_BUBBLEWRAP": bubblewrap}
-    if no_sandbox or _is_loopback(settings.model.base_url):
-        # A model on this machine is mostly a scripted one, but it may be a gateway to a real one.
-        print("The agent is not confined: its commands run as you, with your files in reach.", file=sys.stderr)
-        return {"FORGEHAND_SANDBOX": "none"}
-    raise Problem(
-        "The agent cannot be confined here: that takes Linux, bubblewrap and user namespaces. "
-        "To let a real model run commands as you, with your files in reach, pass --no-sandbox."
-    )
 
 
 def _is_loopback(url: str) -> bool:

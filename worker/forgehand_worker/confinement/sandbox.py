@@ -11,6 +11,7 @@ from typing import IO
 from forgehand_worker.processes import Ended, execute
 
 AGENT_UID = 10001
+NOBODY = 65534
 _SYSTEM = (
     "/usr",
     "/bin",
@@ -78,21 +79,50 @@ class Sandbox:
         """Ends whatever the agent left running."""
 
 
+def as_user(uid: int, command: Sequence[str]) -> list[str]:
+    drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--no-new-privs"]
+    return [shutil.which("setpriv") or "setpriv", *drop, *command]
+
+
 class OtherUser(Sandbox):
-    """Fargate allows no namespaces, but each task is a machine of its own."""
+    uid: int
 
     def __init__(self, root: Path, path: str, passed: Mapping[str, str]) -> None:
         super().__init__(root, path)
         self._environment |= passed
         for folder in ("agent", "agent/home"):
-            os.chown(root / folder, AGENT_UID, AGENT_UID)
+            os.chown(root / folder, self.uid, self.uid)
 
     def wrap(self, command: Sequence[str], folder: PurePosixPath, network: bool) -> list[str]:
-        drop = [f"--reuid={AGENT_UID}", f"--regid={AGENT_UID}", "--clear-groups", "--no-new-privs"]
-        return [shutil.which("setpriv") or "setpriv", *drop, *super().wrap(command, folder, network)]
+        return as_user(self.uid, super().wrap(command, folder, network))
+
+
+class OwnUser(OtherUser):
+    """Fargate allows no namespaces, but each task is a machine of its own."""
+
+    uid = AGENT_UID
 
     async def tidy(self) -> None:
         await self.run("/bin/sh", "-c", "kill -9 -1")
+
+
+class Nobody(OtherUser):
+    """For root on a shared machine with no namespaces. It keeps the agent from root's files, not from any port."""
+
+    uid = NOBODY
+
+    def __init__(self, root: Path, path: str) -> None:
+        os.umask(0o022)
+        super().__init__(root, path, {})
+        root.chmod(0o711)
+
+    def program(self, path: Path) -> str:
+        """The installation may lie in root's home."""
+        reachable = self.root / "shared" / path.name
+        if not reachable.exists():
+            shutil.copy(path, reachable)
+            reachable.chmod(0o755)
+        return str(reachable)
 
 
 class Namespaces(Sandbox):
