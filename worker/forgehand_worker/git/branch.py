@@ -68,9 +68,7 @@ class Branch:
         workspace = self.workspace
         await self._fetch()
         if not (theirs := workspace.remote):
-            raise Failed(
-                "The branch was deleted while I worked on it. To keep my work, restore it before asking again."
-            )
+            raise Failed("The branch was deleted while I worked on it. To keep my work, restore it before you retry.")
         if not await workspace.mirror.contains(theirs, workspace.start):
             theirs = await workspace.git("commit-tree", f"{theirs}^{{tree}}", "-p", workspace.start, "-m", "Rewritten")
         await workspace.attempt("merge", "--quiet", "--message", "Merge what was pushed meanwhile", theirs)
