@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
+from io import BytesIO
 from types import SimpleNamespace
 
 import httpx
@@ -111,5 +112,5 @@ def test_a_stream_is_read_wherever_its_chunks_are_cut():
 
 def test_an_api_key_takes_the_place_of_a_signature():
     keyed = access("https://bedrock.example").model_copy(update={"credentials": {"api_key": "key"}})
-    request, _ = Bedrock(keyed).request("/model/m/invoke", "", {"authorization": "Bearer the-proxy's"}, b"{}")
-    assert request.headers["authorization"] == "Bearer key"
+    onward = Bedrock(keyed).onward("/model/m/invoke", "", {"authorization": "Bearer the-proxy's"}, BytesIO(b"{}"))
+    assert onward.headers == {"Authorization": "Bearer key"}

@@ -1,9 +1,8 @@
 """The worker's side of the broker, and of the storage that the broker gives links to."""
 
 import asyncio
-import os
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from typing import IO, Any
 
 import httpx
@@ -11,10 +10,11 @@ from pydantic import BaseModel
 
 from forgehand import jobs
 from forgehand_worker.failures import CutShort, Dismissed, Failed
+from forgehand_worker.uploads import request_with
 
 _TRIES = 25
 _SPARE_SECONDS = 1
-_CHUNK = 1024 * 1024
+_SILENCE_SECONDS = 30
 
 
 class Broker:
@@ -50,13 +50,8 @@ class Broker:
         return jobs.ModelAccess.model_validate(await self._call("model", jobs.ModelRequest(job=job)))
 
     async def upload(self, name: str, file: IO[bytes]) -> None:
-        async def chunks() -> AsyncIterator[bytes]:
-            file.seek(0)
-            while chunk := file.read(_CHUNK):
-                yield chunk
-
-        url, size = await self._link(name, write=True), file.seek(0, os.SEEK_END)
-        response = await _persist(lambda: self._http.put(url, content=chunks(), headers={"content-length": str(size)}))
+        url = await self._link(name, write=True)
+        response = await _persist(lambda: self._http.send(request_with(file, "PUT", url, {}, _SILENCE_SECONDS)))
         if not response.is_success:
             raise Failed(f"S3 answered {response.status_code} to storing {name}.")
 

@@ -1,6 +1,7 @@
 """Asks the model for one token, by the same code as a worker does."""
 
 import json
+from io import BytesIO
 from typing import Any
 
 import httpx
@@ -37,12 +38,11 @@ def model_answers(model: Model, read: Reader, account: Account | None) -> str:
     else:
         path, body = "/v1/messages", _QUESTION | {"model": model.name}
     headers = {"content-type": "application/json", "anthropic-version": "2023-06-01"}
-    if not (onward := upstream_for(access).request(path, "", headers, json.dumps(body).encode())):
+    content = json.dumps(body).encode()
+    if not (onward := upstream_for(access).onward(path, "", headers, BytesIO(content))):
         raise Problem(f"{model.name} is not the name of a model. Correct `model.name`.")
-    onward[0].extensions["timeout"] = httpx.Timeout(60).as_dict()
     try:
-        with httpx.Client() as http:
-            answer = http.send(onward[0])
+        answer = httpx.post(onward.url, headers=onward.headers, content=content, timeout=60)
     except httpx.TransportError as error:
         raise Problem(f"{access.base_url} does not answer ({type(error).__name__}). Check `model`.") from None
     if not answer.is_success:

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
-import httpx
+import ijson
 
 from forgehand.jobs import ModelAccess
+from forgehand_worker.model.upstream import Onward
 
 _PATHS = ("/v1/messages", "/v1/messages/count_tokens")
 _PASSED = ("anthropic-", "content-type", "accept", "user-agent", "x-app", "x-claude-")
@@ -20,17 +21,18 @@ class Anthropic:
     def environment(self, url: str, token: str) -> dict[str, str]:
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": token}
 
-    def request(
-        self, path: str, query: str, headers: Mapping[str, str], body: bytes
-    ) -> tuple[httpx.Request, str] | None:
+    def onward(self, path: str, query: str, headers: Mapping[str, str], body: IO[bytes]) -> Onward | None:
         if path not in _PATHS:
             return None
         passed = {
             name: value for name, value in headers.items() if name.startswith(_PASSED) and name != "accept-encoding"
         }
         passed["x-api-key"] = self.access.credentials["api_key"]
-        request = httpx.Request("POST", self.access.base_url + path, params=query, headers=passed, content=body)
-        return request, str(json.loads(body)["model"])
+        try:
+            [model] = ijson.items(body, "model")
+        except (ijson.JSONError, ValueError):
+            return None
+        return Onward(f"{self.access.base_url}{path}?{query}".removesuffix("?"), passed, str(model))
 
     def stream_reader(self) -> Callable[[bytes], Iterator[dict[str, Any]]]:
         rest = b""

@@ -5,16 +5,16 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import IO, Any, cast
 from urllib.parse import quote
 
-import httpx
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 from botocore.eventstream import EventStreamBuffer
 
 from forgehand.jobs import ModelAccess
+from forgehand_worker.model.upstream import Onward
 
 _PATH = re.compile(r"/model/(?P<model>\w[\w.:/-]*)/(?P<operation>invoke|invoke-with-response-stream)", re.ASCII)
 # Others, such as the one for a service tier, would change the price behind the meter's back.
@@ -35,20 +35,18 @@ class Bedrock:
             "AWS_EC2_METADATA_DISABLED": "true",
         }
 
-    def request(
-        self, path: str, query: str, headers: Mapping[str, str], body: bytes
-    ) -> tuple[httpx.Request, str] | None:
+    def onward(self, path: str, query: str, headers: Mapping[str, str], body: IO[bytes]) -> Onward | None:
         if not (asked := _PATH.fullmatch(path)):
             return None
         url = f"{self.access.base_url}/model/{quote(asked['model'], safe='')}/{asked['operation']}"
-        onward = AWSRequest("POST", url, {name: headers[name] for name in _PASSED if name in headers}, body)
+        signed = AWSRequest("POST", url, {name: headers[name] for name in _PASSED if name in headers}, body)
         given = self.access.credentials
         if "api_key" in given:
-            onward.headers["Authorization"] = f"Bearer {given['api_key']}"
+            signed.headers["Authorization"] = f"Bearer {given['api_key']}"
         else:
             session = Credentials(given["access_key"], given["secret_key"], given["token"])
-            SigV4Auth(session, "bedrock", self.access.region).add_auth(onward)
-        return httpx.Request("POST", url, headers=onward.headers.items(), content=body), asked["model"]
+            SigV4Auth(session, "bedrock", self.access.region).add_auth(signed)
+        return Onward(url, dict(signed.headers.items()), asked["model"])
 
     def stream_reader(self) -> Callable[[bytes], Iterator[dict[str, Any]]]:
         frames = EventStreamBuffer()

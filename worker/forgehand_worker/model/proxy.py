@@ -4,9 +4,11 @@ import asyncio
 import hmac
 import secrets
 import socket
+import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, nullcontext
+from typing import IO
 
 import httpx
 import uvicorn
@@ -18,7 +20,8 @@ from starlette.routing import Route
 from forgehand.jobs import Job, ModelAccess
 from forgehand_worker.failures import CutShort, Dismissed, Failed
 from forgehand_worker.model.meter import Meter, Tab
-from forgehand_worker.model.upstream import Upstream, upstream_for
+from forgehand_worker.model.upstream import Onward, Upstream, upstream_for
+from forgehand_worker.uploads import request_with
 
 _RETURNED = ("content-type", "retry-after", "request-id", "x-should-retry", "x-amzn-errortype")
 _OUT_OF_CREDIT = ("credit balance", "usage limit")
@@ -71,14 +74,20 @@ class Proxy:
         if self.meter.total_usd >= self.meter.limit_usd:
             self.over_budget = True
             return _refusal(402, "The budget is used up.")
-        onward = upstream.request(request.url.path, request.url.query, request.headers, await request.body())
-        if not onward:
-            return _refusal(404, "Only requests for messages are passed on.")
-        onward[0].extensions["timeout"] = httpx.Timeout(self._stall_seconds, connect=10).as_dict()
+        # A request holds the whole conversation, so it goes through a file.
+        with tempfile.TemporaryFile() as body:
+            async for chunk in request.stream():
+                body.write(chunk)
+            body.seek(0)
+            if not (onward := upstream.onward(request.url.path, request.url.query, request.headers, body)):
+                return _refusal(404, "Only requests for one model's messages are passed on.")
+            return await self._pass_on(upstream, onward, body)
+
+    async def _pass_on(self, upstream: Upstream, onward: Onward, body: IO[bytes]) -> Response:
+        request = request_with(body, "POST", onward.url, onward.headers, self._stall_seconds)
         try:
-            return await self._answer(
-                upstream, await self._http.send(onward[0], stream=True), Tab(self.meter, onward[1])
-            )
+            answer = await self._http.send(request, stream=True)
+            return await self._answer(upstream, answer, Tab(self.meter, onward.model))
         except httpx.TransportError as error:
             self.unavailable = f"it cannot be reached or does not answer ({type(error).__name__})."
             return JSONResponse({"type": "error", "error": {"type": "api_error", "message": self.unavailable}}, 502)
