@@ -6,7 +6,6 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
-from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from forgehand.api import routes
@@ -17,9 +16,6 @@ from forgehand.receiving.gateway import respond
 from forgehand.runs.store import NoSuchRun
 
 app = APIGatewayHttpResolver(enable_validation=True)
-app.configure_openapi(
-    title="Forgehand", version="1", security_schemes={"token": HTTPBearer()}, security=[{"token": []}]
-)
 for module in pkgutil.iter_modules(routes.__path__):
     app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
 
@@ -56,4 +52,10 @@ def _invalid(error: RequestValidationError) -> Response[dict[str, str]]:
 
 @app.get("/api/openapi.json", include_in_schema=False)
 def _openapi() -> Response[str]:
-    return Response(200, "application/json", app.get_openapi_json_schema())
+    # These models are slow to import, and no other route needs them.
+    from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
+
+    schema = app.get_openapi_json_schema(
+        title="Forgehand", version="1", security_schemes={"token": HTTPBearer()}, security=[{"token": []}]
+    )
+    return Response(200, "application/json", schema)
