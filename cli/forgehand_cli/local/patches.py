@@ -7,12 +7,12 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, partialmethod
 from types import SimpleNamespace
 from typing import Any
 
 from ministack import app
-from ministack.core import iam_actions, iam_evaluator
+from ministack.core import iam_actions, iam_evaluator, lambda_runtime
 from ministack.services import ecs, eventbridge, lambda_svc
 from ministack.services import stepfunctions as machines
 
@@ -56,6 +56,10 @@ def apply() -> None:
     app.pin_request_origin = iam_evaluator.pin_request_origin
     # The emulator idles for this long before each execution.
     machines.time = SimpleNamespace(**vars(time) | {"sleep": lambda s: None if s == 0.15 else time.sleep(s)})
+    # After each call it waits for more of the function's log, which was written before the answer.
+    lambda_runtime.Worker._drain_stderr_bounded = partialmethod(
+        lambda_runtime.Worker._drain_stderr_bounded, idle_confirm=0.001
+    )
     threading.Thread(target=_watch_tokens, daemon=True).start()
 
 
