@@ -23,6 +23,8 @@ def test_an_assigned_issue_becomes_a_plan_and_then_a_merged_pull_request(new_rep
     assert "Greet." in plan and "1. Whom?" in plan
     assert "Whom?" in repository.read(".smithy/plans/1-greet.md", "smithy/1-greet")
     assert all(map(agent.was_told, ["Say hello.", "Said before the assignment.", "Greet politely.", "from the code"]))
+    # The harness starts before the files are there, and looks only once.
+    assert agent.was_told("Is a git repository: true")
     assert not {"Bash", "Edit", "Write"} & set(agent.requests[0].tools)
     assert "No such tool" in agent.requests[-1].results[1]
     if owner == "cold":

@@ -73,6 +73,7 @@ class Turn:
         )
 
         async def prepare():
+            await self.workspace.create()
             await branch.check_out()
             self.told = await set_up(caches, job, self.workspace)
             await caches.finish()

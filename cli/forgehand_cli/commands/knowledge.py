@@ -20,10 +20,16 @@ def serve(folder: Clone = Path()) -> None:
 
     from mcp.server.stdio import stdio_server
 
+    from forgehand_worker.knowledge.index import Index
     from forgehand_worker.knowledge.sources import Folder
     from forgehand_worker.knowledge.tools import knowledge_server
 
-    server = knowledge_server(Folder(folder).index)["instance"]
+    pages = Folder(folder)
+
+    async def index() -> Index:
+        return pages.index()
+
+    server = knowledge_server(index)["instance"]
 
     async def converse() -> None:
         async with stdio_server() as (questions, answers):

@@ -1,20 +1,28 @@
-"""What the worker tells the agent from the checkouts. Each is a module here with `brief(worker, job, options)`."""
+"""What the worker gives the agent from the checkouts.
 
-from dataclasses import dataclass, field
+Each is a module here with `brief(worker, job, options)`, which gives a text for the start of a session. One that also
+has tools has `servers(worker, options)`, which may be called before anything is checked out.
+"""
+
 from importlib import import_module
 from typing import Any
 
-from forgehand.jobs import Job
+from forgehand.jobs import Job, Turn
 from forgehand_worker.worker import Worker
 
 
-@dataclass(frozen=True)
-class Briefing:
-    text: str = ""
-    """Said when the session is new."""
-    servers: dict[str, Any] = field(default_factory=dict)
-    """MCP servers, whose tools the agent may use in every turn."""
+async def texts_for(worker: Worker, job: Job, turn: Turn) -> list[str]:
+    return [await _module(name).brief(worker, job, options) for name, options in turn.briefings.items()]
 
 
-async def gather_briefings(worker: Worker, job: Job, wanted: dict[str, Any]) -> list[Briefing]:
-    return [await import_module(f"{__name__}.{name}").brief(worker, job, options) for name, options in wanted.items()]
+def servers_for(worker: Worker, turn: Turn) -> dict[str, Any]:
+    """MCP servers, by name."""
+    servers: dict[str, Any] = {}
+    for name, options in turn.briefings.items():
+        if hasattr(module := _module(name), "servers"):
+            servers |= module.servers(worker, options)
+    return servers
+
+
+def _module(name: str) -> Any:
+    return import_module(f"{__name__}.{name}")

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from forgehand.jobs import Checkout, Job
-from forgehand_worker.briefings import Briefing
 from forgehand_worker.git.mirror import Mirror
 from forgehand_worker.knowledge import tools
 from forgehand_worker.knowledge.index import Index
@@ -17,11 +16,12 @@ _LONGEST_WHOLE = 24_000
 _PAGES_NAMED = 100
 
 
-async def brief(worker: Worker, job: Job, options: dict[str, Any]) -> Briefing:
-    checkout = Checkout.model_validate(options["checkout"])
-    workspace = worker.workspace(checkout)
-    index = await asyncio.shield(_indexing(workspace.mirror, workspace.base))
-    return Briefing(introduction(checkout.repository, index), {tools.SERVER: tools.knowledge_server(lambda: index)})
+async def brief(worker: Worker, job: Job, options: dict[str, Any]) -> str:
+    return introduction(options["checkout"]["repository"], await _index(worker, options))
+
+
+def servers(worker: Worker, options: dict[str, Any]) -> dict[str, Any]:
+    return {tools.SERVER: tools.knowledge_server(lambda: _index(worker, options))}
 
 
 def introduction(repository: str, index: Index) -> str:
@@ -30,6 +30,11 @@ def introduction(repository: str, index: Index) -> str:
         return prompt("knowledge_whole", repository=repository, text=text)
     named = "\n".join(tools.pages(index).split("\n")[:_PAGES_NAMED])
     return prompt("knowledge_search", repository=repository, count=len(index.pages), pages=named)
+
+
+async def _index(worker: Worker, options: dict[str, Any]) -> Index:
+    workspace = worker.workspace(Checkout.model_validate(options["checkout"]))
+    return await asyncio.shield(_indexing(workspace.mirror, workspace.base))
 
 
 @lru_cache(maxsize=1)

@@ -45,13 +45,16 @@ class Workspace:
     def exists(self) -> bool:
         return bool(self._base_named)
 
+    async def create(self) -> None:
+        """An empty repository that borrows the mirror's objects."""
+        if not self.exists:
+            script = 'git init --quiet "$0" && echo "$1" > "$0/.git/objects/info/alternates"'
+            objects = self._sandbox.seen(self.mirror.path / "objects")
+            await self._sandbox.run("/bin/sh", "-c", script, str(self.folder), str(objects))
+
     async def show(self, checkout: Checkout, commit: str) -> None:
         """Leaves ignored files, such as what `setup` installed."""
-        if not self.exists:
-            await self._sandbox.run("git", "init", "--quiet", str(self.folder))
-            objects = str(self._sandbox.seen(self.mirror.path / "objects"))
-            await self._sandbox.run("tee", ".git/objects/info/alternates", folder=self.folder, source=objects.encode())
-        else:
+        if self.exists:
             await self.git("clean", "--quiet", "-fd")
         if self._base_named != self.base:
             await self.git("update-ref", f"refs/remotes/origin/{checkout.base}", self.base)

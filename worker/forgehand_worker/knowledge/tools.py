@@ -1,6 +1,6 @@
 """The knowledge MCP server: the same tools for an agent in a worker and for a person's editor."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 import claude_agent_sdk as sdk
@@ -35,10 +35,10 @@ def whole(sections: Iterable[Section]) -> str:
     return "\n\n".join(_shown(section, len(section.text)) for section in sections)
 
 
-def knowledge_server(current: Callable[[], Index]) -> sdk.McpSdkServerConfig:
+def knowledge_server(current: Callable[[], Awaitable[Index]]) -> sdk.McpSdkServerConfig:
     def offer(answer: Callable[..., str], description: str, **given: dict[str, Any]) -> sdk.SdkMcpTool[Any]:
         async def call(arguments: dict[str, Any]) -> dict[str, Any]:
-            return {"content": [{"type": "text", "text": answer(current(), **arguments)}]}
+            return {"content": [{"type": "text", "text": answer(await current(), **arguments)}]}
 
         required = [name for name, field in given.items() if "default" not in field]
         schema = {"type": "object", "properties": given, "required": required, "additionalProperties": False}
