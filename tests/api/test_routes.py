@@ -3,6 +3,7 @@ import time
 
 import jwt
 import pytest
+from jwt.utils import base64url_encode
 
 from forgehand.jobs import Line
 from forgehand.runs import spending, steering, transcript
@@ -10,6 +11,7 @@ from forgehand.runs.documents import Documents
 from forgehand.runs.run import Gate, Lease
 from forgehand.subjects import Subject
 from forgehand_cli.local.sign_in import Issuer
+from forgehand_functions import broker
 
 GATE = Gate(id="approval/4/plan/0", name="plan", revision=2, after="", subject=Subject("main", "acme/app", "issue", 1))
 
@@ -87,6 +89,24 @@ def test_bad_input_is_named(api, new_run):
         for content in ("{", '{"revision": 1}', "[1]"):
             assert api.post(f"{path}/approve", content=content, headers=headers).is_client_error, (headers, content)
     assert api.get(f"{path}/timeline").json() == {"entries": [], "next": None}
+
+
+@pytest.mark.parametrize("depth", [150, 100_000])
+def test_deeply_nested_json_is_refused(api, api_with, new_run, depth):
+    path, nest = f"/runs/{new_run(gate=GATE).id}", "[" * depth + "]" * depth
+    for operation in ("hello", "spare"):
+        event = {"pathParameters": {"operation": operation}, "headers": {}, "body": f'{{"ticket": {nest}}}'}
+        assert broker.handler(event, None)["statusCode"] == 400
+    refusal(api_with(f"{base64url_encode(nest.encode()).decode()}.e30.e30").get("/runs"), 401)
+    for route in ("/runs", f"{path}/approve", f"{path}/takeover", f"{path}/messages"):
+        for content in (nest, f'{{"text": {nest}}}'):
+            assert "body" in refusal(api.post(route, content=content), 422)
+
+
+def test_a_number_or_a_character_that_python_cannot_hold_is_refused(api, new_run):
+    path = f"/runs/{new_run(gate=GATE).id}"
+    assert "body" in refusal(api.post(f"{path}/approve", content=f'{{"revision": {"9" * 5000}}}'), 422)
+    assert "body" in refusal(api.post("/runs", content=r'{"project": "\ud800"}'), 422)
 
 
 @pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain;charset=UTF-8"])

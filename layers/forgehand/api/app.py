@@ -7,12 +7,13 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
 from aws_lambda_powertools.utilities.typing import LambdaContext
+from pydantic_core import from_json
 
 from forgehand.api import routes
 from forgehand.api.sign_in import OPERATORS, NotSignedIn, user_of
 from forgehand.api.views import NotFound
 from forgehand.errors import Problem, Transient
-from forgehand.receiving.gateway import respond
+from forgehand.receiving.gateway import body_of, respond
 from forgehand.runs.store import NoSuchRun
 
 app = APIGatewayHttpResolver(enable_validation=True)
@@ -31,6 +32,8 @@ def _answer(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
         user = user_of(event["headers"].get("authorization", ""))
         if event["requestContext"]["http"]["method"] != "GET" and not user.operator:
             return respond(403, {"message": f"You may only watch. Steering is for the group `{OPERATORS}`."})
+        if fault := _fault_in(body_of(event)):
+            return respond(422, {"message": f"The body cannot be read as JSON: {fault}."})
         app.append_context(user=user)
         # Every body is JSON, also where `curl -d` or `fetch` calls it a form or plain text.
         return app.resolve(event | {"headers": event["headers"] | {"content-type": "application/json"}}, context)
@@ -42,6 +45,15 @@ def _answer(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
         return respond(409, {"message": str(problem)})
     except Transient as passing:
         return respond(503, {"message": f"{passing}. Try again."})
+
+
+def _fault_in(body: bytes) -> ValueError | None:
+    """The resolver's own parser crashes on deep nesting and on huge numbers. This one has limits."""
+    try:
+        from_json(body or b"null")
+    except ValueError as fault:
+        return fault
+    return None
 
 
 @app.exception_handler(RequestValidationError)  # type: ignore[untyped-decorator]
