@@ -84,6 +84,8 @@ steps:
       pull.commented: forgive_ci
       pull.pushed: attend
       pull.ready: attend
+      ci.changed: attend
+      branch.pushed: attend
     status: CI keeps failing, and I need a person to look.
   forgive_ci: {action: attend.forgive_ci, then: attend}
 

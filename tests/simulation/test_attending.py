@@ -1,12 +1,17 @@
 """What Smithy makes of CI's results, and of a description that people edit too."""
 
+import time
 from unittest.mock import patch
 
 import pytest
 
 from forgehand import jobs
 from forgehand.forges.values import Check
+from forgehand.receiving.hints import Hint
+from forgehand.runs import takeover
+from tests.simulation.forge import MAINTAINER, Adapter
 from tests.simulation.racing import answered, played, said
+from tests.simulation.referee import LABEL
 from tests.simulation.workers import Supervisor
 
 
@@ -19,6 +24,13 @@ def report(world, person, *checks):
 
 def fixes(person):
     return len(person.run.memo.get("ci_fixes", []))
+
+
+def give_up(world, person):
+    person.go_to("watch")
+    for _ in range(6):
+        report(world, person, ("test", "failed"))
+    assert (person.run.step, fixes(person)) == ("ci_gate", 5)
 
 
 def verifying(passed):
@@ -51,10 +63,7 @@ def test_a_green_head_starts_the_count_again_though_two_checks_share_a_name(worl
 
 @played()
 def test_only_a_persons_comment_buys_more_attempts_to_fix_ci(world, person):
-    person.go_to("watch")
-    for _ in range(6):
-        report(world, person, ("test", "failed"))
-    assert (person.run.step, fixes(person)) == ("ci_gate", 5)
+    give_up(world, person)
     world.site.comment(person.pull, "coordinator", "CI is red.")
     world.scheduler.sleep(60)
     report(world, person, ("test", "failed"))
@@ -81,3 +90,64 @@ def test_a_persons_edit_of_the_description_outlasts_new_results(keeps_checks):
         assert ("✅ `make test`" in pull.body, len(said(pull, "✅ `make test`"))) == (keeps_checks, not keeps_checks)
 
     story()
+
+
+def push_to_base(world, person):
+    subject = person.pull.subject
+    world.site.push(subject.repository, "main", MAINTAINER, {"theirs": "1"})
+    world.route({"detail": Hint("branch.pushed", subject, "push", time.time(), topic="branch/main").to_detail()})
+
+
+@played()
+def test_a_rerun_that_turns_green_ends_the_wait_at_the_ci_gate(world, person):
+    give_up(world, person)
+    report(world, person, ("test", "passed"))
+    assert (person.run.step, fixes(person)) == ("watch", 0)
+    world.site.checks.clear()
+
+
+@played()
+def test_a_new_conflict_is_resolved_from_the_ci_gate(world, person):
+    give_up(world, person)
+    with patch.object(Adapter, "may_conflict", side_effect=[True, *[False] * 9]):
+        push_to_base(world, person)
+        world.until(lambda: "resolve_conflict" in person.run.trail, "the merge", 60)
+        world.scheduler.sleep(60)
+    world.site.checks.clear()
+
+
+@played()
+def test_news_that_changes_nothing_neither_repeats_the_ci_gates_question_nor_voids_its_answer(world, person):
+    give_up(world, person)
+    report(world, person, ("test", "failed"), ("slow", "failed"))
+    assert person.run.step == "ci_gate"
+    person.operate("take over", takeover.take)
+    push_to_base(world, person)
+    world.scheduler.sleep(5)
+    world.site.label(person.pull, MAINTAINER, LABEL)
+    person.operate("release", takeover.release)
+    world.scheduler.sleep(60)
+    assert (len(said(person.pull, "CI still fails")), fixes(person)) == (1, 1)
+
+
+@played()
+def test_the_ci_gate_asks_again_once_the_run_has_waited_elsewhere(world, person):
+    give_up(world, person)
+    report(world, person, ("test", "pending"))
+    world.site.label(person.pull, MAINTAINER, LABEL)
+    report(world, person, ("test", "failed"))
+    assert (person.run.step, len(said(person.pull, "CI still fails")), person.pull.labels) == ("ci_gate", 2, [])
+    report(world, person, ("test", "passed"))
+    world.site.checks.clear()
+
+
+@played()
+def test_a_pipeline_that_could_not_start_is_green_once_its_jobs_are(world, person):
+    person.go_to("watch")
+    report(world, person, ("pipeline", "failed"))
+    report(world, person, ("another system's", "passed"))
+    assert fixes(person) == 1
+    world.site.report(person.pull, Check(name="test", state="passed", part_of="pipeline"))
+    world.scheduler.sleep(60)
+    assert fixes(person) == 0
+    world.site.checks.clear()

@@ -85,12 +85,17 @@ def test_a_diamond_over_three_repositories_goes_through_a_cancel_and_a_restart_t
     story.reaches("approval")
     assert api.agent.was_told("seen in the sdk") and api.agent.was_told("The client library")
     assert api.agent.was_told("`nothing`, which is no part")
+    open_run(page, story.run())
+    expect(page.get_by_role("button", name="Approve revision 1")).to_be_enabled()
     story.comment("Add the client and a guide.")
     split = story.hears("## Split, revision 2", "coordinator")
     assert "```mermaid" in split and split.count("--> n") == 4
     assert "### 4. Build the guide\n\nIn **shop/web**, after 2, 3." in split
 
-    open_run(page, story.reaches("approval"))
+    story.reaches("approval")
+    expect(page.get_by_role("button", name="Approve revision 1")).to_be_disabled()
+    page.get_by_role("button", name="Show revision 2").click()
+    expect(page.get_by_role("button", name="Approve")).to_have_text("Approve revision 2")
     expect(page.get_by_role("region", name="Split, revision 2").get_by_role("listitem")).to_have_count(4)
     story.label("Plan Approved", "colleague")
     story.hears("cannot see that colleague can write to far/sdk.", "coordinator")

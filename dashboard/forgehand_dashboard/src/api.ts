@@ -24,7 +24,7 @@ export interface Run {
   cost_usd: number;
   trail: string[];
   revisions: Record<string, number>;
-  gate: { id: string; name: string; revision: number | null } | null;
+  gate: { id: string; name: string; shows: string | null; revision: number | null } | null;
   takeover: { holder: string; until: number; seconds: number; may_write: boolean } | null;
 }
 

@@ -5,6 +5,7 @@ from forgehand.actions.logs import excerpt
 from forgehand.actions.pull import pull_of
 from forgehand.forges.values import Check, Pull
 from forgehand.runs.subscriptions import subscribe
+from forgehand.steps import gates
 from forgehand.steps.visit import Visit
 
 _MOST_CHECKS = 20
@@ -56,13 +57,17 @@ def _ci(visit: Visit, pull: Pull) -> str | None:
     if not failed:
         # A quick check may pass before a slow one has begun, so green means green in all that ever failed, too.
         ever_failed = {name for fix in fixes for name in fix["checks"]}
-        if fixes and all(c.state == "passed" for c in checks) and ever_failed <= {c.name for c in checks}:
+        present = {name for check in checks for name in (check.name, check.part_of)}
+        if fixes and all(check.state == "passed" for check in checks) and ever_failed <= present:
             visit.remember(ci_fixes=[])
         return None
     names = sorted({check.name for check in failed})[:_MOST_CHECKS]
     if set(names) <= {name for fix in fixes if fix["head"] == pull.head for name in fix["checks"]}:
         return None
-    exhausted = len(fixes) >= visit.run.limits.ci_fixes
+    exhausted, asked = len(fixes) >= visit.run.limits.ci_fixes, gates.standing(visit)
+    # A new revision would make the gate ask again, for each check that ends and each push to the base.
+    if exhausted and asked and asked.shows == "ci" and visit.documents["ci"]["head"] == pull.head:
+        return "ci_exhausted"
     described = [
         _describe(visit, pull, check, not exhausted and n < _MOST_LOGS) for n, check in enumerate(failed[:_MOST_CHECKS])
     ]

@@ -24,7 +24,8 @@ class NotFound(Problem):
 class GateView(BaseModel):
     id: str = Field(description="Differs each time that a gate opens.")
     name: str
-    revision: int | None = Field(description="Of the document that is up for approval.")
+    shows: str | None = Field(description="The document that is up for approval.")
+    revision: int | None = Field(description="Of that document.")
 
 
 class TakeoverView(BaseModel):

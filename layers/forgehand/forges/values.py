@@ -70,6 +70,8 @@ class Check(BaseModel):
     description: str = ""
     url: str = ""
     log_id: str | None = None
+    part_of: str | None = None
+    """The name of the check that stands for this job's pipeline when that cannot start."""
 
 
 class Remark(BaseModel):

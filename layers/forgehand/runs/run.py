@@ -22,10 +22,19 @@ class Gate(BaseModel):
     id: str
     """Differs each time that a gate opens."""
     name: str
+    shows: str | None = None
+    """The document that is up for approval."""
     revision: int | None = None
     after: str
     """The place in the forge's history of the comment that asked. Nothing earlier approves."""
     subject: Subject
+
+
+class Unanswered(BaseModel):
+    """A gate that the run has left to look at a check or a push, and the cursor with which it left."""
+
+    gate: Gate
+    cursor: int
 
 
 class Approval(BaseModel):
@@ -91,6 +100,7 @@ class Run(Item):
     """Comments up to this place in the mailbox have been through a turn."""
     errand: Errand | None = None
     gate: Gate | None = None
+    unanswered: Unanswered | None = None
     approvals: dict[str, Approval] = {}
     revisions: dict[str, int] = {}
     takeover: Lease | None = None

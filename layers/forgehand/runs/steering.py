@@ -26,6 +26,8 @@ def approve(instance: Instance, run: Run, person: str, revision: int | None = No
         raise Refused(f"You saw revision {revision}, and it is {now} that awaits approval. Look at that first.")
     if seen not in (None, gate_id(run)):
         raise Refused("The run has moved on, and asks for another approval than you saw. Look at that first.")
+    if person_ahead := _commenter_ahead(instance, run):
+        raise Refused(f"{person_ahead} has commented, and the run answers that first. Approve what it asks then.")
     at, key = time.time(), f"approval/{gate_id(run)}"
     repeated = key in instance.timeline.seen(run.id)
     approval = Event(
@@ -42,6 +44,16 @@ def approve(instance: Instance, run: Run, person: str, revision: int | None = No
     waits.wake(instance, run.id)
     if repeated:
         raise Refused("This gate has already been approved.")
+
+
+def _commenter_ahead(instance: Instance, run: Run) -> str | None:
+    """Whose comment will lead the run away from its gate before an approval is read."""
+    workflow = instance.catalog.workflows.get(run.workflow)
+    if not workflow or run.step not in workflow.steps:
+        return None
+    unread = (entry.event for entry in instance.timeline.after(run.id, max(run.cursor, run.answered)))
+    ahead = (event.comment for event in unread if event and workflow.awaits(run.step, event))
+    return next((comment.author.username for comment in ahead if comment), None)
 
 
 def cancel(instance: Instance, run: Run, person: str) -> Run:

@@ -72,8 +72,11 @@ class Timeline:
         entry = Entry(
             attempt=run.attempt, kind="milestone", name=name, text=text[:TEXT_LIMIT], by=by, data=data, wakes=wakes
         )
-        if self._append(run.id, f"marked#{run.attempt}/{name}/{key}", entry):
+        if self._append(run.id, _mark(run, name, key), entry):
             self._aws.publish(MILESTONE, {"version": 1, "name": name, "seq": entry.seq, **run.about, "data": data})
+
+    def has_milestone(self, run: Run, name: str, key: object) -> bool:
+        return self._table.get((partition(run.id), _mark(run, name, key)), Item) is not None
 
     def _append(self, run_id: str, once: str, entry: Entry) -> bool:
         marker = (partition(run_id), once)
@@ -84,3 +87,7 @@ class Timeline:
             if self._table.get(marker, Item):
                 return False
         raise Transient(f"Too many writers on the timeline of {run_id}")
+
+
+def _mark(run: Run, name: str, key: object) -> str:
+    return f"marked#{run.attempt}/{name}/{key}"

@@ -10,7 +10,7 @@ def approved_by(visit: Visit) -> ApprovedBy:
     return visit.step.approved_by or visit.workflow.approved_by
 
 
-def ask(visit: Visit, name: str, about: str, revision: int | None = None, occasion: int = 0) -> Gate:
+def ask(visit: Visit, name: str, about: str, shows: str | None = None, occasion: int = 0) -> Gate:
     """Opens the gate, once. The label comes off first, so that adding it is an answer to this question."""
     gate_id = visit.key(f"{name}/{occasion}")
     if visit.run.gate and visit.run.gate.id == gate_id:
@@ -24,9 +24,25 @@ def ask(visit: Visit, name: str, about: str, revision: int | None = None, occasi
             text = voice.text("gate.ask", about=about, approved_by=way, took_label=_unlabel(visit), listens=listens)
             asked = visit.voice.post(subject, gate_id, text, visit.run.memo.get(f"{name}_url"))
         after = asked.order
-    gate = Gate(id=gate_id, name=name, revision=revision, after=after, subject=subject)
-    visit.set(gate=gate, status="waiting")
+    revision = visit.run.revisions.get(shows or "")
+    gate = Gate(id=gate_id, name=name, shows=shows, revision=revision, after=after, subject=subject)
+    visit.set(gate=gate, unanswered=None, status="waiting")
     visit.instance.timeline.milestone(visit.run, "gate.opened", gate_id, gate=name, revision=revision)
+    return gate
+
+
+def standing(visit: Visit) -> Gate | None:
+    """The gate that was left unanswered, unless a wait has since passed over events that may have answered it."""
+    left = visit.run.unanswered
+    return left.gate if left and left.cursor == visit.state.cursor else None
+
+
+def resume(visit: Visit, name: str) -> Gate | None:
+    """Opens the standing gate again without a word, if it is about the same revision."""
+    gate = standing(visit)
+    if not gate or not gate.shows or (gate.name, gate.revision) != (name, visit.run.revisions.get(gate.shows)):
+        return None
+    visit.set(gate=gate, unanswered=None, status="waiting")
     return gate
 
 
@@ -44,6 +60,8 @@ def releases(visit: Visit, gate: Gate, seq: int, event: Event) -> bool:
 
 def _approves(visit: Visit, gate: Gate, seq: int, event: Event) -> bool:
     if event.kind == "gate.approved":
+        if event.target != gate.id:
+            _note_if_void(visit, event)
         return event.target == gate.id
     if not event.by_person:
         return False
@@ -61,6 +79,13 @@ def _approves(visit: Visit, gate: Gate, seq: int, event: Event) -> bool:
     if not _is_after(event, gate):
         _turn_down(visit, event)
     return _is_after(event, gate)
+
+
+def _note_if_void(visit: Visit, approval: Event) -> None:
+    timeline = visit.instance.timeline
+    if approval.author and not timeline.has_milestone(visit.run, "gate.released", approval.target):
+        reason = "The run had moved on before this approval arrived, so it approves nothing. Look at what it asks now."
+        timeline.milestone(visit.run, "gate.approval_void", approval.target, reason, approval.author.username)
 
 
 def _is_after(event: Event, gate: Gate) -> bool:

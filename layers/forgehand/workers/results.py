@@ -14,7 +14,9 @@ from forgehand.workers.slot import Slot, change_slot
 def finish(instance: Instance, run: Run, job_id: str, result: Result) -> None:
     """The job leaves the queue only once the run can learn of its result."""
     storage.write_result(instance, run, job_id, result)
-    data = {"job": job_id, "status": result.status, "head": result.head}
+    job = storage.read_job(instance, run, job_id)
+    kind = "survey" if job.survey else "command" if job.command else "turn"
+    data = {"job": job_id, "kind": kind, "status": result.status, "head": result.head}
     instance.timeline.milestone(run, "job.finished", job_id, _remarks(result), wakes=True, **data)
     if run.pull and result.head != result.start and job_id != (run.errand and run.errand.job):
         # No step awaits a person's message, and the forge's word of our own push is dropped as an echo.

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from forgehand.config.connectors import ActorName, WebAddress
 from forgehand.config.section import AnyCase, Section, Several
-from forgehand.events import EventKind
+from forgehand.events import Event, EventKind
 from forgehand.runs.run import Ending
 
 StepName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
@@ -167,6 +167,10 @@ class Workflow(Section):
         onward = None if step.wait else step.then or below
         events = {**step.listens_for, **(self.at_any_wait if step.waits else {})}
         return ({DONE: onward} if onward else {}) | step.outcomes | {str(kind): to for kind, to in events.items()}
+
+    def awaits(self, step: str, event: Event) -> bool:
+        is_command = event.comment and self.is_command(event.comment.text)
+        return event.kind in self.steps[step].listens_for and not is_command
 
     def is_command(self, text: str) -> bool:
         ways = [self.approved_by, *(step.approved_by for step in self.steps.values() if step.approved_by)]

@@ -6,8 +6,8 @@ import type { Run } from "../api";
 import { useDocument } from "../loading";
 import type { PanelProps } from "../pages/RunPage";
 import { Card } from "../parts/basics";
-import { Approve, asksAboutPlan } from "../parts/Controls";
 import { Markdown } from "../parts/Markdown";
+import { Approval, Outdated } from "../parts/revisions";
 import { Await } from "../parts/states";
 
 export const order = 10;
@@ -23,7 +23,6 @@ export const Panel = (props: PanelProps) => (props.run.revisions.plan ? <Plans {
 function Plans(props: PanelProps) {
   const { run } = props;
   const latest = run.revisions.plan;
-  // A new revision never replaces the one that somebody is reading, and about to approve.
   const [revision, setRevision] = useState(latest);
   const [comparing, setComparing] = useState(false);
   const loaded = useDocument<Plan>(run, "plan", revision);
@@ -41,12 +40,7 @@ function Plans(props: PanelProps) {
   );
   return (
     <Card title="Plan" tools={tools}>
-      {revision < latest && (
-        <p class="notice waiting" role="status">
-          This is not the latest plan.
-          <button onClick={() => setRevision(latest)}>Show revision {latest}</button>
-        </p>
-      )}
+      <Outdated {...props} document="plan" revision={revision} show={setRevision} />
       <Await loaded={loaded}>
         {(plan) => (
           <>
@@ -62,12 +56,7 @@ function Plans(props: PanelProps) {
                 <Markdown text={textOf(plan!)} />
               )}
             </div>
-            {asksAboutPlan(run) && (
-              <footer>
-                <span class="muted">To ask for changes, comment on the issue.</span>
-                <Approve key={run.gate!.id} {...props} revision={revision} label={`Approve revision ${revision}`} />
-              </footer>
-            )}
+            <Approval {...props} document="plan" revision={revision} />
           </>
         )}
       </Await>

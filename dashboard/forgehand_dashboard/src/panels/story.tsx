@@ -1,10 +1,12 @@
 /** A story's parts as a graph: the proposed split at first, then how far each part has got. */
 
+import { useState } from "preact/hooks";
 import { get, type Status } from "../api";
 import { useDocument, useLoaded, useOnChange } from "../loading";
 import type { PanelProps } from "../pages/RunPage";
 import { Card, Link } from "../parts/basics";
 import { Markdown } from "../parts/Markdown";
+import { Approval, Outdated } from "../parts/revisions";
 import { Await } from "../parts/states";
 import { linkTo } from "../place";
 import "./story.css";
@@ -44,7 +46,7 @@ const [WIDTH, HEIGHT, ACROSS, DOWN] = [208, 84, 16, 36];
 
 export function Panel(props: PanelProps) {
   const { story, split } = props.run.revisions;
-  return story ? <Progress {...props} /> : split ? <Proposal {...props} /> : null;
+  return story && props.run.gate?.shows !== "split" ? <Progress {...props} /> : split ? <Proposal {...props} /> : null;
 }
 
 function Progress({ run }: PanelProps) {
@@ -58,10 +60,12 @@ function Progress({ run }: PanelProps) {
   );
 }
 
-function Proposal({ run }: PanelProps) {
-  const loaded = useDocument<Split>(run, "split");
+function Proposal(props: PanelProps) {
+  const [revision, setRevision] = useState(props.run.revisions.split);
+  const loaded = useDocument<Split>(props.run, "split", revision);
   return (
-    <Card title={`Split, revision ${run.revisions.split}`}>
+    <Card title={`Split, revision ${revision}`}>
+      <Outdated {...props} document="split" revision={revision} show={setRevision} />
       <Await loaded={loaded}>
         {(split) => (
           <>
@@ -75,6 +79,7 @@ function Proposal({ run }: PanelProps) {
                 <Folded title={`Contract: ${contract.name}`} text={contract.text} />
               ))}
             </div>
+            <Approval {...props} document="split" revision={revision} />
           </>
         )}
       </Await>

@@ -1,7 +1,7 @@
 /** Approve, take over and cancel. */
 
 import { useRef } from "preact/hooks";
-import { call, type Run } from "../api";
+import { call } from "../api";
 import { handBack, takeOver } from "../holding";
 import { useAction } from "../loading";
 import type { PanelProps } from "../pages/RunPage";
@@ -43,8 +43,8 @@ export function Controls({ run, session, refresh }: PanelProps) {
   );
 }
 
-/** A plan is approved in its own panel, which knows the revision that is on screen. */
-export const asksAboutPlan = (run: Run) => run.gate?.name === "plan" && run.gate.revision === run.revisions.plan;
+/** These are approved in their own panels, which know the revision that is on screen. */
+const IN_PANELS = ["plan", "split"];
 
 export function Stage(props: PanelProps) {
   const { run } = props;
@@ -53,7 +53,7 @@ export function Stage(props: PanelProps) {
       <span role="status">
         <Sentence text={run.stage || `At the step \`${run.step}\`.`} />
       </span>
-      {run.gate && !asksAboutPlan(run) && <Approve key={run.gate.id} {...props} label={`Approve: ${run.gate.name}`} />}
+      {run.gate && !IN_PANELS.includes(run.gate.shows ?? "") && <Approve key={run.gate.id} {...props} label={`Approve: ${run.gate.name}`} />}
     </div>
   );
 }

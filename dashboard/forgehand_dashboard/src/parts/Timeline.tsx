@@ -12,8 +12,9 @@ const TITLES: Record<string, (data: Entry["data"]) => string> = {
   "document.written": (data) => `${capital(`${data.document}`)} written, revision ${data.revision}`,
   "gate.opened": (data) => `Asked for approval: ${data.gate}`,
   "gate.approved": () => "Approved",
+  "gate.approval_void": () => "Approval came too late",
   "gate.released": (data) => `Gate passed: ${data.gate}`,
-  "job.finished": (data) => `Turn ${data.status}`.replaceAll("_", " "),
+  "job.finished": (data) => capital(`${data.kind ?? "job"} ${data.status}`).replaceAll("_", " "),
   "takeover.taken": () => "Taken over",
   "takeover.released": () => "Handed back",
   "takeover.lapsed": () => "Control lapsed",
@@ -29,7 +30,7 @@ function toneOf({ name, kind, note }: Entry): string {
   if (note?.startsWith("Ignored")) return "cancelled";
   if (name.startsWith("run.")) return name.slice(4);
   if (name.startsWith("takeover.")) return "paused";
-  if (name.startsWith("gate.")) return name === "gate.opened" ? "waiting" : "done";
+  if (name.startsWith("gate.")) return ["gate.opened", "gate.approval_void"].includes(name) ? "waiting" : "done";
   if (name === "worker.lost") return "failed";
   return kind === "event" ? "working" : name === "step.entered" ? "step" : "cancelled";
 }

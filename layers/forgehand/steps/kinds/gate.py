@@ -1,6 +1,7 @@
 """A step that waits for a person's approval."""
 
 from forgehand.posting.templates import render
+from forgehand.runs.run import Unanswered
 from forgehand.steps import gates
 from forgehand.steps.kinds.wait import is_awaited
 from forgehand.steps.texts import fill
@@ -13,11 +14,13 @@ def advance(visit: Visit) -> Outcome | Waiting:
         visit.voice.post(visit.run.conversation, visit.key(), _about(visit), visit.run.memo.get(f"{name}_url"))
         visit.milestone("gate.skipped", gate=name)
         return Outcome()
-    gate = visit.run.gate or gates.ask(visit, name, _about(visit), visit.run.revisions.get(step.shows or ""))
+    gate = visit.run.gate or gates.resume(visit, name) or gates.ask(visit, name, _about(visit), step.shows)
     for seq, event in visit.mailbox.items():
         if gates.releases(visit, gate, seq, event):
             return Outcome(cursor=seq)
         if is_awaited(visit, seq, event):
+            if not event.author:
+                visit.set(unanswered=Unanswered(gate=gate, cursor=seq))
             return Outcome(event.kind, seq)
     return Waiting("waiting", step.status or f"The gate `{name}` needs approval.")
 

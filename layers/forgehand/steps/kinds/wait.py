@@ -14,9 +14,7 @@ def advance(visit: Visit) -> Outcome | Waiting:
 
 def is_awaited(visit: Visit, seq: int, event: Event) -> bool:
     """A comment that an earlier turn has answered is no news."""
-    if event.comment and (seq <= visit.run.answered or visit.workflow.is_command(event.comment.text)):
-        return False
-    return event.kind in visit.step.listens_for
+    return not (event.comment and seq <= visit.run.answered) and visit.workflow.awaits(visit.state.step, event)
 
 
 def _end_of_burst(events: list[tuple[int, Event]]) -> int:
