@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 from forgehand.autonomy.likeness import alike
 from forgehand.autonomy.tickets import Ticket, repeated_by
 
-
 Why = Literal["no_evidence", "missing_file", "repeats", "same_as"]
 
 
