@@ -144,6 +144,13 @@ def test_it_finds_what_changed_with_no_webhook(forge, name, issue, pull):
     assert forge.changed([name], time.time() + 3600) == []
 
 
+def test_it_lists_repositories_and_the_heads_of_their_branches(forge, name, base, pull):
+    assert name in forge.repositories([f"{name.partition('/')[0].upper()}/*"])
+    assert forge.repositories([name, f"{name}-other"]) == [name]
+    heads = forge.branches(name)
+    assert [heads[base], heads[pull.branch]] == [forge.branch_head(name, branch) for branch in (base, pull.branch)]
+
+
 def test_a_file_is_committed_once_however_often_it_is_asked_for(forge, name, base):
     branch, path = unique("smithy/2-größe"), ".smithy/plans/2 größe#?.md"
     assert forge.branch_head(name, branch) is None and forge.read_file(name, branch, path) is None

@@ -33,8 +33,10 @@ def checking_before_parking():
 
 
 def timestamp_keys():
-    def append(self, run_id, once, entry):
+    def append(self, run_id, once, entry, unsent=None):
         entry.seq = int((time.time() - START) * 100_000)
+        if unsent:
+            unsent.detail["seq"] = entry.seq
         return self._table.add_all(
             {(partition(run_id), once): Item(), (partition(run_id), f"entry#{entry.seq:09d}"): entry}
         )

@@ -18,6 +18,9 @@ class Forge(Protocol):
 
     def repository(self, name: str) -> Repository: ...
 
+    def repositories(self, patterns: list[str]) -> list[str]:
+        """Those that fit, that the actor is a member of, and that are not archived."""
+
     def can_write(self, repository: str, account: Account) -> bool: ...
 
     def git_authorization(self, repository: str, write: bool) -> str:
@@ -64,6 +67,9 @@ class Forge(Protocol):
 
     def remove_label(self, subject: Subject, label: str) -> bool:
         """In any letter case. False if the subject did not have it."""
+
+    def branches(self, repository: str) -> dict[str, str]:
+        """The head of each."""
 
     def branch_head(self, repository: str, branch: str) -> str | None: ...
 

@@ -8,11 +8,11 @@ from pydantic import Field
 from forgehand.aws import Aws
 from forgehand.errors import Transient
 from forgehand.events import Event
+from forgehand.runs.outbox import Outbox, Unsent
 from forgehand.runs.run import Run
 from forgehand.runs.store import partition
 from forgehand.storage.table import Item, Table, contended
 
-MILESTONE = "milestone"
 TEXT_LIMIT = 4000
 
 
@@ -36,7 +36,7 @@ class Entry(Item):
 class Timeline:
     def __init__(self, table: Table, aws: Aws) -> None:
         self._table = table
-        self._aws = aws
+        self.outbox = Outbox(table, aws)
 
     def after(self, run_id: str, seq: int, limit: int | None = None) -> list[Entry]:
         return self._table.query(partition(run_id), "entry#", Entry, f"{seq + 1:09d}", limit=limit)
@@ -72,17 +72,22 @@ class Timeline:
         entry = Entry(
             attempt=run.attempt, kind="milestone", name=name, text=text[:TEXT_LIMIT], by=by, data=data, wakes=wakes
         )
-        if self._append(run.id, _mark(run, name, key), entry):
-            self._aws.publish(MILESTONE, {"version": 1, "name": name, "seq": entry.seq, **run.about, "data": data})
+        unsent = Unsent(at=entry.at, detail={"version": 1, "name": name, **run.about, "data": data})
+        if self._append(run.id, _mark(run, name, key), entry, unsent):
+            self.outbox.send(unsent)
 
     def has_milestone(self, run: Run, name: str, key: object) -> bool:
         return self._table.get((partition(run.id), _mark(run, name, key)), Item) is not None
 
-    def _append(self, run_id: str, once: str, entry: Entry) -> bool:
+    def _append(self, run_id: str, once: str, entry: Entry, unsent: Unsent | None = None) -> bool:
         marker = (partition(run_id), once)
         for _ in contended():
             entry.seq = self.last(run_id) + 1
-            if self._table.add_all({marker: Item(), (partition(run_id), f"entry#{entry.seq:09d}"): entry}):
+            items = {marker: Item(), (partition(run_id), f"entry#{entry.seq:09d}"): entry}
+            if unsent:
+                unsent.detail["seq"] = entry.seq
+                items[unsent.key] = unsent
+            if self._table.add_all(items):
                 return True
             if self._table.get(marker, Item):
                 return False

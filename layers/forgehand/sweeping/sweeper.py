@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from forgehand import metrics
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
 from forgehand.instance import Instance
-from forgehand.runs.run import Run
-from forgehand.sweeping import changes, checks, strays
+from forgehand.sweeping import changes, checks, heads, strays
 from forgehand.sweeping.runs import repair
 from forgehand.sweeping.stuck import is_stuck
 from forgehand.workers import spares
@@ -18,6 +18,11 @@ SWEEP = "sweep"
 _CHECKS_A_MINUTE = 5
 # In most regions Step Functions describes 250 executions at once, and then only ten a second.
 _EXECUTIONS_A_MINUTE = 200
+# About four requests each, so 500 an hour.
+_HEADS_A_ROUND = 10
+_ROUND_MINUTES = 5
+
+T = TypeVar("T")
 
 
 def sweep(instance: Instance, at: float, asked: bool = False) -> None:
@@ -35,11 +40,16 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
         spares.replenish(instance)
     with _carrying_on("the tasks"):
         strays.stop_orphans(instance)
+    with _carrying_on("the unpublished milestones"):
+        instance.timeline.outbox.resend()
     for connector in instance.settings.connectors:
         with _carrying_on(f"the connector {connector}"):
             changes.catch_up_with(instance, connector, at, asked)
         with _carrying_on(f"the failed webhooks of the connector {connector}"):
             instance.forge(connector).redeliver()
+        if asked or at // 60 % _ROUND_MINUTES == 0:
+            with _carrying_on(f"the repositories of the connector {connector}"):
+                _look_at_heads(instance, connector, at, asked)
     for run in runs if asked else []:
         with _carrying_on(f"the subjects of the run {run.id}"):
             changes.reread(instance, run)
@@ -49,9 +59,16 @@ def sweep(instance: Instance, at: float, asked: bool = False) -> None:
             checks.look(instance, run)
 
 
-def _whose_turn(runs: list[Run], at: float, a_minute: int) -> list[Run]:
+def _look_at_heads(instance: Instance, connector: str, at: float, asked: bool) -> None:
+    watched = heads.watched(instance, connector)
+    for subject in watched if asked else _whose_turn(watched, at / _ROUND_MINUTES, _HEADS_A_ROUND):
+        with _carrying_on(f"the branches of {subject}"):
+            heads.look(instance, subject)
+
+
+def _whose_turn(waiting: list[T], at: float, a_minute: int) -> list[T]:
     first = int(at // 60) * a_minute
-    return [runs[(first + n) % len(runs)] for n in range(min(len(runs), a_minute))]
+    return [waiting[(first + n) % len(waiting)] for n in range(min(len(waiting), a_minute))]
 
 
 @contextmanager

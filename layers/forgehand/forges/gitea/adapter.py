@@ -61,6 +61,10 @@ class Gitea:
             empty=found["empty"],
         )
 
+    def repositories(self, patterns: list[str]) -> list[str]:
+        names = (found["full_name"] for found in counted(self._http, "/user/repos") if not found["archived"])
+        return [name for name in names if is_listed(name, patterns)]
+
     def can_write(self, repository: str, account: Account) -> bool:
         # Only an admin may ask for someone's permission, but anyone may list the possible assignees.
         return any(str(user["id"]) == account.id for user in self._http.get(f"{_repo(repository)}/assignees"))
@@ -184,6 +188,10 @@ class Gitea:
         found = self._labels(repository).get(label.lower())
         found = found or self._http.send("POST", f"{_repo(repository)}/labels", {"name": label, "color": "#5b6b7b"})
         return int(found["id"])
+
+    def branches(self, repository: str) -> dict[str, str]:
+        refs = self._http.find(f"{_repo(repository)}/git/refs/heads") or []
+        return {ref["ref"].removeprefix("refs/heads/"): ref["object"]["sha"] for ref in refs}
 
     def branch_head(self, repository: str, branch: str) -> str | None:
         # The list of branches is updated some time after a push; the refs are git's own.

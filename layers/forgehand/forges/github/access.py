@@ -18,6 +18,9 @@ class Access(Protocol):
     def updated(self, repositories: list[str], since: float) -> Iterator[Any]:
         """The issues and pull requests that changed, in these repositories at least."""
 
+    def repositories(self, patterns: list[str]) -> Iterator[Any]:
+        """Those that fit, at least."""
+
     def redeliver(self) -> int: ...
 
 
@@ -46,6 +49,9 @@ class MachineUser:
 
     def updated(self, repositories: list[str], since: float) -> Iterator[Any]:
         return self.http.items("/issues", filter="all", state="all", since=iso(since), per_page=PAGE)
+
+    def repositories(self, patterns: list[str]) -> Iterator[Any]:
+        return self.http.items("/user/repos", per_page=PAGE)
 
     def redeliver(self) -> int:
         """Only a repository's admin may, which an actor should not be."""

@@ -60,6 +60,10 @@ class GitHub:
             empty=not found["size"] and not self.branch_head(name, found["default_branch"]),
         )
 
+    def repositories(self, patterns: list[str]) -> list[str]:
+        names = (found["full_name"] for found in self._access.repositories(patterns) if not found["archived"])
+        return [name for name in names if is_listed(name, patterns)]
+
     def can_write(self, repository: str, account: Account) -> bool:
         found = self._http.find(f"{repo_path(repository)}/collaborators/{quote(account.username)}/permission")
         return bool(found) and found["permission"] in ("admin", "write")
@@ -163,6 +167,9 @@ class GitHub:
                     self._http.send("DELETE", f"{issue_path(subject)}/labels/{quote(found['name'], safe='')}")
                 return True
         return False
+
+    def branches(self, repository: str) -> dict[str, str]:
+        return {found["name"]: found["commit"]["sha"] for found in self._all(f"{repo_path(repository)}/branches")}
 
     def branch_head(self, repository: str, branch: str) -> str | None:
         # An empty repository answers 409.

@@ -52,14 +52,17 @@ class App:
 
     def updated(self, repositories: list[str], since: float) -> Iterator[Any]:
         # An App has no list across repositories, so it searches. The index is a little behind.
-        owners = [pattern.partition("/")[0] for pattern in repositories]
-        for installation in self._active_installations():
-            if not is_listed(owner := installation["account"].get("login", ""), owners):
-                continue
+        for installation in self._installations_on(repositories):
+            owner = installation["account"].get("login", "")
             for kind in ("issue", "pr"):
                 query = f"user:{owner} is:{kind} updated:>={iso(since - _SEARCH_LAG_SECONDS)}"
                 for page in self._across(installation).pages("/search/issues", q=query, sort="updated", per_page=PAGE):
                     yield from page["items"]
+
+    def repositories(self, patterns: list[str]) -> Iterator[Any]:
+        for installation in self._installations_on(patterns):
+            for page in self._across(installation).pages("/installation/repositories", per_page=PAGE):
+                yield from page["repositories"]
 
     def redeliver(self) -> int:
         # An App need not have a webhook of its own.
@@ -69,6 +72,10 @@ class App:
 
     def _active_installations(self) -> Iterator[Any]:
         return (each for each in self.as_app.items("/app/installations", per_page=PAGE) if not each["suspended_at"])
+
+    def _installations_on(self, patterns: list[str]) -> Iterator[Any]:
+        owners = [pattern.partition("/")[0] for pattern in patterns]
+        return (each for each in self._active_installations() if is_listed(each["account"].get("login", ""), owners))
 
     def _across(self, installation: Any) -> Http:
         """Reads issues, and nothing else, in all the repositories of one owner."""

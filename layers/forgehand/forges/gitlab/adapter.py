@@ -82,6 +82,13 @@ class GitLab:
             empty=found["empty_repo"],
         )
 
+    def repositories(self, patterns: list[str]) -> list[str]:
+        return [found["path_with_namespace"] for found in self._projects(patterns)]
+
+    def _projects(self, patterns: list[str]) -> Iterator[Any]:
+        projects = self._all("/projects", membership=True, simple=True, archived=False)
+        return (found for found in projects if is_listed(found["path_with_namespace"], patterns))
+
     def can_write(self, repository: str, account: Account) -> bool:
         member = self._http.find(f"{project(repository)}/members/all/{account.id}")
         return bool(member and member["state"] == "active" and member["access_level"] >= DEVELOPER)
@@ -104,8 +111,7 @@ class GitLab:
 
     def changed(self, repositories: list[str], since: float) -> list[Subject]:
         # The instance-wide lists take in every public project, so each top-level group is asked instead.
-        projects = self._all("/projects", membership=True, simple=True, archived=False)
-        scopes = {_scope(found) for found in projects if is_listed(found["path_with_namespace"], repositories)}
+        scopes = set(map(_scope, self._projects(repositories)))
         # A comment within a minute of the last change leaves `updated_at` as it was.
         after = iso(since - _TOUCH_SECONDS)
         return [
@@ -205,6 +211,10 @@ class GitLab:
         """GitLab tells labels apart by case, and creates any that it is given and does not know."""
         names = (found["name"] for found in self._all(f"{project(repository)}/labels", search=label))
         return next((name for name in names if name.lower() == label.lower()), label)
+
+    def branches(self, repository: str) -> dict[str, str]:
+        listed = self._all(f"{project(repository)}/repository/branches")
+        return {found["name"]: found["commit"]["id"] for found in listed}
 
     def branch_head(self, repository: str, branch: str) -> str | None:
         found = self._http.find(f"{project(repository)}/repository/branches/{_part(branch)}")

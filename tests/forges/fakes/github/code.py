@@ -38,6 +38,22 @@ class Code(Core):
     def list_activity(self, call, repo):
         return [each for each in repo.activity if each["ref"] == call.query["ref"]][: int(call.query["per_page"])]
 
+    @route("GET", "/user/repos")
+    def list_own_repositories(self, call):
+        return self.page(call, self._seen_by(call))
+
+    @route("GET", "/installation/repositories")
+    def list_installed_repositories(self, call):
+        seen = self._seen_by(call)
+        return self.page(call, seen, wrap=lambda part: {"total_count": len(seen), "repositories": part})
+
+    def _seen_by(self, call):
+        return [self.repository_json(repo) for repo in self.repositories.values() if self.sees(call.token, repo)]
+
+    @route("GET", REPO + "/branches")
+    def list_branches(self, call, repo):
+        return self.page(call, [{"name": name, "commit": {"sha": sha}} for name, sha in repo.git.branches().items()])
+
     @route("GET", REPO + "/git/ref/{ref*}")
     def get_ref(self, call, repo, ref):
         if not (branches := repo.git.branches()):

@@ -20,6 +20,10 @@ class Repository(Core):
         payload = {"ref": f"refs/heads/{branch}", "before": before, "after": after, "user_username": user.username}
         self.notify(self.project(repository), "push", "push", user, payload)
 
+    @route("GET", REPOSITORY + "/branches")
+    def list_branches(self, call, project):
+        return self.page(call, [self.get_branch(call, project, name) for name in project.git.branches()])
+
     @route("GET", REPOSITORY + "/branches/{name}")
     def get_branch(self, call, project, name):
         return {"name": name, "commit": {"id": existing(project.git.branches().get(name), "Branch")}}
