@@ -47,10 +47,14 @@ def anchor_of(heading: str) -> str:
     return re.sub(r"[^\w\s-]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def sections_of(path: str, content: bytes) -> list[Section]:
+def text_of(content: bytes) -> str:
+    """A file of a repository, as whichever editor saved it."""
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    text = content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
-    lines = _FRONT_MATTER.sub("", text).split("\n")
+    return content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def sections_of(path: str, content: bytes) -> list[Section]:
+    lines = _FRONT_MATTER.sub("", text_of(content)).split("\n")
     starts = [(0, 0, ""), *_headings(lines)]
     ends = [*(start for start, _, _ in starts[1:]), len(lines)]
     seen: Counter[str] = Counter()

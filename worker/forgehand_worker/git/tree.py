@@ -4,6 +4,7 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 
+from forgehand.pages import text_of
 from forgehand_worker.git.mirror import Mirror
 
 _RECENT_COMMITS = 500
@@ -35,19 +36,22 @@ class Tree:
         ]
 
     async def read(self, files: list[File], limit: int) -> list[str]:
+        return [*map(text_of, await self.read_bytes(files, limit))]
+
+    async def read_bytes(self, files: list[File], limit: int) -> list[bytes]:
         """The first `limit` bytes of each, through one process."""
         if not files:
             return []
         with tempfile.TemporaryFile() as blobs:
             wanted = "".join(f"{file.blob}\n" for file in files).encode()
             await self.mirror.git("cat-file", "--batch=", "--buffer", source=wanted, sink=blobs)
-            texts, place = [], 0
+            contents, place = [], 0
             for file in files:
                 # Each blob lies between an empty header line and a line break.
                 blobs.seek(place + 1)
-                texts.append(_decoded(blobs.read(min(file.size, limit))))
+                contents.append(blobs.read(min(file.size, limit)))
                 place += file.size + 2
-            return texts
+            return contents
 
     async def changes(self) -> Counter[str]:
         """How many of the recent commits touched each path."""
@@ -62,8 +66,3 @@ class Tree:
             await self.mirror.git(*arguments, sink=output)
             output.seek(0)
             return output.read().decode(errors="replace")
-
-
-def _decoded(content: bytes) -> str:
-    encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return content.decode(encoding, errors="replace").replace("\r\n", "\n")

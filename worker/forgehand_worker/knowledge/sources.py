@@ -2,30 +2,19 @@
 
 import asyncio
 import os
-import tempfile
 from pathlib import Path
 
 from forgehand.pages import LARGEST_PAGE, is_page
 from forgehand_worker.git.mirror import Mirror
+from forgehand_worker.git.tree import Tree
 from forgehand_worker.knowledge.index import Index
 
 
 async def index_of_commit(mirror: Mirror, commit: str) -> Index:
-    blobs = {}
-    for entry in filter(None, (await mirror.git("ls-tree", "-r", "-z", "--long", commit)).split("\0")):
-        about, _, path = entry.partition("\t")
-        mode, _, blob, size = about.split()
-        if mode.startswith("100") and is_page(path) and int(size) <= LARGEST_PAGE:
-            blobs[path] = blob, int(size)
-    with tempfile.TemporaryFile() as file:
-        wanted = "".join(f"{blob}\n" for blob, _ in blobs.values())
-        await mirror.git("cat-file", "--batch", "--buffer", source=wanted.encode(), sink=file)
-        file.seek(0)
-        contents = {}
-        for path, (_, length) in blobs.items():
-            file.readline()
-            contents[path] = file.read(length + 1)[:-1]
-    return await asyncio.to_thread(Index, contents)
+    tree = Tree(mirror, commit)
+    pages = [file for file in await tree.files() if is_page(file.path) and file.size <= LARGEST_PAGE]
+    contents = zip((page.path for page in pages), await tree.read_bytes(pages, LARGEST_PAGE), strict=True)
+    return await asyncio.to_thread(Index, dict(contents))
 
 
 class Folder:
