@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from forgehand.context import checkout_of
 from forgehand.events import Comment
-from forgehand.jobs import Checkout, Job, Result, Turn
+from forgehand.forges.values import Repository
+from forgehand.jobs import Job, Result, Turn
 from forgehand.returns import Returns
 from forgehand.steps.visit import Visit
 from forgehand.stories.split import Split, diagram
@@ -19,15 +21,8 @@ class ReturnsSplit(Returns):
         return schema
 
     def turns(self, visit: Visit, job: Job, turn: Turn, prompt: Callable[..., str]) -> list[Turn]:
-        listed = (
-            Checkout(
-                connector=each["connector"],
-                repository=each["name"],
-                clone_url=each["clone_url"],
-                base=each["default_branch"],
-            )
-            for each in visit.documents["repositories"]["usable"]
-        )
+        usable = visit.documents["repositories"]["usable"]
+        listed = (checkout_of(each["connector"], Repository.model_validate(each)) for each in usable)
         job.beside += [checkout for checkout in listed if checkout.folder != job.checkout.folder]
         return super().turns(visit, job, turn, prompt)
 

@@ -8,21 +8,10 @@ from forgehand.instance import Instance
 from forgehand.routing.trust import Trust
 from forgehand.subjects import Subject
 
-_PLEASANTRIES = {"1", "again", "approve", "approved", "done", "fixed", "good", "great", "it", "lgtm", "looks", "me"}
-_PLEASANTRIES |= {
-    "continue",
-    "merging",
-    "nice",
-    "ok",
-    "please",
-    "review",
-    "ship",
-    "thank",
-    "thanks",
-    "to",
-    "work",
-    "you",
-}
+_PLEASANTRY = re.compile(
+    "1|again|approved?|continue|done|fixed|good|great|it|lgtm|looks|me|merging|nice|ok|please|review|ship|thanks?|to"
+    "|work|you"
+)
 
 
 def feedback_on(instance: Instance, forge: Forge, pull: Subject) -> list[Comment]:
@@ -33,4 +22,4 @@ def feedback_on(instance: Instance, forge: Forge, pull: Subject) -> list[Comment
 
 def says_something(text: str) -> bool:
     """A mere "LGTM, thanks" is not worth a container."""
-    return not _PLEASANTRIES.issuperset(re.findall(r"\w+", re.sub(r"@[\w-]+", "", text.lower())))
+    return not all(map(_PLEASANTRY.fullmatch, re.findall(r"\w+", re.sub(r"@[\w-]+", "", text.lower()))))
