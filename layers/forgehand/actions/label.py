@@ -13,8 +13,8 @@ def add(visit: Visit) -> None:
     written = visit.step.options["label"]
     label = one_line(fill(visit, written), 50)
     # An actor's label starts that actor, which an agent's free words must not do.
-    actors = visit.instance.settings.connectors[visit.run.subject.connector].actors
-    summons = {(actor.label or name).lower() for name, actor in actors.items()}
+    connector = visit.instance.settings.connectors[visit.run.subject.connector]
+    summons = {connector.label_of(actor).lower() for actor in connector.actors}
     if label.lower() in summons and label.lower() not in written.lower():
         raise Problem(f"The label {label} would start an actor. If that is meant, write it out in the workflow.")
     if label:

@@ -119,8 +119,8 @@ class Backlog:
 
     @cached_property
     def _accepting_labels(self) -> set[str]:
-        actor = self._instance.settings.connectors[self.tracker.connector].actors[self._run.actor]
-        return {_ACCEPTING_LABEL, (actor.label or self._run.actor).lower()}
+        connector = self._instance.settings.connectors[self.tracker.connector]
+        return {_ACCEPTING_LABEL, connector.label_of(self._run.actor).lower()}
 
 
 def fate_of(issue: Issue | None, before: Fate, pulls: list[Pull], accepting_labels: set[str]) -> Fate:

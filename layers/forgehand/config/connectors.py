@@ -101,6 +101,9 @@ class Connector(Section):
     def serves(self, repository: str) -> bool:
         return is_listed(repository, self.repositories)
 
+    def label_of(self, actor: ActorName) -> str:
+        return self.actors[actor].label or actor
+
     def actor_named(self, username: str) -> ActorName | None:
         return next((name for name, actor in self.actors.items() if actor.username.lower() == username.lower()), None)
 

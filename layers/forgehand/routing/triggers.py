@@ -24,7 +24,7 @@ def meaning(event: Event, workflow: Workflow, connector: Connector) -> set[str]:
     actor = connector.actors[workflow.actor]
     if event.kind in _ADDRESSED:
         return {event.kind} if event.target.lower() == actor.username.lower() else set()
-    is_label = event.target.lower() == (actor.label or workflow.actor).lower()
+    is_label = event.target.lower() == connector.label_of(workflow.actor).lower()
     if event.kind == "issue.unlabeled" and is_label:
         return {event.kind, "issue.unassigned"}
     if (event.kind.endswith(".labeled") and is_label) or _mentions(event, actor.username):

@@ -52,9 +52,9 @@ def assign(visit: Visit, story: Story, part: Part) -> None:
         voice.post(part.issue, f"delivered/{part.id}", voice.text("story.delivered", deliveries=deliveries))
     visit.check()
     forge = visit.instance.forge(part.connector, visit.run.actor)
-    smithy = visit.instance.settings.connectors[part.connector].actors["smithy"]
-    if not forge.assign(part.issue, smithy.username):
-        forge.add_label(part.issue, smithy.label or "smithy")
+    connector = visit.instance.settings.connectors[part.connector]
+    if not forge.assign(part.issue, connector.actors["smithy"].username):
+        forge.add_label(part.issue, connector.label_of("smithy"))
     part.state = "working"
 
 
