@@ -14,7 +14,7 @@ from hypercorn.config import Config
 from ministack import app
 from ministack.services import ecs
 
-from forgehand_cli.local import paging, patches
+from forgehand_cli.local import paging, patches, time_zones
 from forgehand_cli.local.journal import Journal
 
 _SAVE_SECONDS = 120
@@ -65,6 +65,7 @@ async def main() -> None:
 
 patches.apply()
 paging.apply()
+time_zones.apply()
 app._load_persisted_state = partial(load, app._load_persisted_state)
 ecs.handle_request = partial(keep_tasks, ecs.handle_request)
 _STATE.mkdir(exist_ok=True)

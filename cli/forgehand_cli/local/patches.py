@@ -39,20 +39,20 @@ _turnstiles: dict[str, threading.Semaphore] = {}
 
 
 def apply() -> None:
-    _around(lambda_svc, "_execute_function_warm", _invoke_in_turn)
-    _around(eventbridge, "_dispatch_to_lambda", _invoke_with_retries)
-    _around(eventbridge, "_invoke_target", _fill_in_scheduled_time)
-    _around(machines, "_execute_task", _note_execution)
-    _around(machines, "_invoke_with_callback", _note_token)
-    _around(machines, "_call_lambda", _fail_token_with_function)
-    _around(machines, "_find_matching_retrier", lambda inner, *a: (None, -1) if a[1] == _STOPPED else inner(*a))
-    _around(machines, "_find_matching_catcher", lambda inner, *a: None if a[1] == _STOPPED else inner(*a))
-    _around(machines, "_fail_execution", lambda inner, e, *a: inner(e, *a) if e["status"] == "RUNNING" else None)
+    around(lambda_svc, "_execute_function_warm", _invoke_in_turn)
+    around(eventbridge, "_dispatch_to_lambda", _invoke_with_retries)
+    around(eventbridge, "_invoke_target", _fill_in_scheduled_time)
+    around(machines, "_execute_task", _note_execution)
+    around(machines, "_invoke_with_callback", _note_token)
+    around(machines, "_call_lambda", _fail_token_with_function)
+    around(machines, "_find_matching_retrier", lambda inner, *a: (None, -1) if a[1] == _STOPPED else inner(*a))
+    around(machines, "_find_matching_catcher", lambda inner, *a: None if a[1] == _STOPPED else inner(*a))
+    around(machines, "_fail_execution", lambda inner, e, *a: inner(e, *a) if e["status"] == "RUNNING" else None)
     for answer in ("_send_task_success", "_send_task_failure", "_send_task_heartbeat"):
-        _around(machines, answer, _refuse_closed_token)
-    _around(iam_actions, "extract_resource_arn", _resource_that_aws_checks)
+        around(machines, answer, _refuse_closed_token)
+    around(iam_actions, "extract_resource_arn", _resource_that_aws_checks)
     # Loopback counts as a secure transport.
-    _around(iam_evaluator, "pin_request_origin", lambda inner, address, *_, **__: inner(address, True))
+    around(iam_evaluator, "pin_request_origin", lambda inner, address, *_, **__: inner(address, True))
     app.pin_request_origin = iam_evaluator.pin_request_origin
     # The emulator idles for this long before each execution.
     machines.time = SimpleNamespace(**vars(time) | {"sleep": lambda s: None if s == 0.15 else time.sleep(s)})
@@ -63,7 +63,7 @@ def apply() -> None:
     threading.Thread(target=_watch_tokens, daemon=True).start()
 
 
-def _around(module: Any, name: str, wrapper: Callable[..., Any]) -> None:
+def around(module: Any, name: str, wrapper: Callable[..., Any]) -> None:
     setattr(module, name, partial(wrapper, getattr(module, name)))
 
 
