@@ -49,6 +49,7 @@ class Rules(BaseModel):
     verify: list[str] = []
     repairs: int = 0
     allow_ci_changes: bool = False
+    markdown_only: bool = False
     merge_base: bool = False
     """Merge the base first, and do nothing at all unless that conflicts."""
 

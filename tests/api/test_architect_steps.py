@@ -77,6 +77,12 @@ def test_a_private_review_teaches_nothing_in_public(learning, gitea):
     assert "feedback" not in learning.documents and not learning.run.branch
 
 
+def test_the_turn_that_learns_may_push_only_markdown(learning, visit_to):
+    assert lesson.read.act(learning) == "done"
+    visit = visit_to("architect-learn", "learn")
+    assert agent._job(visit, find_returns("lesson"), jobs.errand_of(visit, "lesson"), []).rules.markdown_only
+
+
 def test_ci_that_fails_on_a_lesson_is_fixed_in_the_context_repository(learning, visit_to, gitea):
     assert lesson.read.act(learning) == "done"
     forge, branch = learning.forge, learning.run.branch

@@ -1,10 +1,12 @@
 """An account of what a review taught. The lesson itself is the agent's edits: no edits, no lesson."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from forgehand.events import Comment
+from forgehand.jobs import Job, Turn
 from forgehand.returns import Returns
 from forgehand.steps.visit import Visit
 
@@ -23,6 +25,10 @@ class ReturnsLesson(Returns):
         ids = [comment["id"] for comment in visit.documents["feedback"]["comments"]]
         schema["properties"]["taught_by"]["items"]["enum"] = ids
         return schema
+
+    def turns(self, visit: Visit, job: Job, turn: Turn, prompt: Callable[..., str]) -> list[Turn]:
+        job.rules.markdown_only = True
+        return super().turns(visit, job, turn, prompt)
 
 
 RETURNS = ReturnsLesson()

@@ -43,6 +43,8 @@ def _remarks(result: Result) -> str:
         result.problem,
         *(f"`{ran.command}` fails." for ran in result.ran if not ran.passed),
         *(f"A test was weakened: {test}" for test in result.weakened_tests),
-        "Changes to CI definitions were kept out of the push." if result.refused_patch else "",
+        "Changes that the step may not make, such as to CI definitions, were kept out of the push."
+        if result.refused_patch
+        else "",
     ]
     return "\n".join(filter(None, remarks))

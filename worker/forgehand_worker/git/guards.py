@@ -14,6 +14,10 @@ _CI_DEFINITIONS = (
     *(".gitlab-ci.yml", ".gitlab/ci", ".circleci", ".buildkite", ".woodpecker", ".woodpecker.yml", ".woodpecker.yaml"),
     *(".drone.yml", ".travis.yml", "Jenkinsfile", "azure-pipelines.yml", "buildspec.yml", ".smithy/config.yml"),
 )
+# Hidden folders hold no pages, but may hold CI definitions in Markdown.
+_ALL_BUT_MARKDOWN = tuple(
+    f":(exclude,glob,icase){folder}*.{ending}" for folder in ("", "[!.]*/**/") for ending in ("md", "markdown", "mdx")
+)
 _LONGEST_PATCH = 20_000
 _TEST_FILE = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|Tests?\.\w+$")
 _TEST = re.compile(
@@ -26,17 +30,18 @@ _SKIP = re.compile(
 
 
 async def pushable(workspace: Workspace, head: str, rules: Rules) -> tuple[str, str]:
-    """A commit that adds to the branch and leaves CI definitions alone, and the patch that had to stay behind."""
+    """A commit that adds to the branch and leaves guarded files alone, and the patch that had to stay behind."""
     mirror, start = workspace.mirror, workspace.start
     own = (head, f"^{start}", f"^{workspace.base}")
-    touches = not rules.allow_ci_changes and await mirror.git(
-        "log", "--format=", "-c", "--name-only", "--full-history", *own, "--", *_CI_DEFINITIONS
+    guarded = _ALL_BUT_MARKDOWN if rules.markdown_only else () if rules.allow_ci_changes else _CI_DEFINITIONS
+    touches = guarded and await mirror.git(
+        "log", "--format=", "-c", "--name-only", "--full-history", *own, "--", *guarded
     )
     if not touches and await mirror.contains(head, start):
         return await _with_inert_messages(workspace, head), ""
     merged = await mirror.git("merge-base", head, workspace.base)
     parents = [start] if await mirror.contains(start, merged) else [start, merged]
-    tree = await _with_trusted_definitions(workspace, head, parents) if touches else f"{head}^{{tree}}"
+    tree = await _with_trusted(workspace, guarded, head, parents) if touches else f"{head}^{{tree}}"
     patch = (await mirror.git("diff", "--no-ext-diff", tree, head))[:_LONGEST_PATCH]
     if len(parents) == 1 and (await mirror.attempt("diff", "--quiet", start, tree)).ok:
         return start, patch
@@ -63,12 +68,12 @@ async def _with_inert_messages(workspace: Workspace, head: str) -> str:
     return renamed[head]
 
 
-async def _with_trusted_definitions(workspace: Workspace, head: str, parents: list[str]) -> str:
-    """The head's tree, in which each definition is as one of the parents has it."""
+async def _with_trusted(workspace: Workspace, guarded: tuple[str, ...], head: str, parents: list[str]) -> str:
+    """The head's tree, in which each guarded file is as one of the parents has it."""
     mirror = workspace.mirror
     changes = []
     for parent in parents:
-        fields = (await mirror.git("diff-tree", "-r", "-z", parent, head, "--", *_CI_DEFINITIONS)).split("\0")
+        fields = (await mirror.git("diff-tree", "-r", "-z", parent, head, "--", *guarded)).split("\0")
         changes.append(dict(zip(fields[1::2], fields[::2], strict=False)))
     newer_in_base = (await mirror.git("diff", "--name-only", "-z", f"{parents[0]}...{parents[-1]}")).split("\0")
     restored = ""
