@@ -61,6 +61,15 @@ class Workspace:
             self._base_named = self.base
         branch = (checkout.ref or checkout.base).removeprefix("refs/").removeprefix("heads/")
         await self.git("checkout", "--quiet", "--force", "-B", branch, commit)
+        if checkout.push:
+            await self._keep_submodules(commit)
+
+    async def _keep_submodules(self, commit: str) -> None:
+        """Each is an empty folder here, and git would commit its deletion if that were tidied away."""
+        if await self.mirror.read(commit, ".gitmodules"):
+            entries = (await self.mirror.git("ls-tree", "-rdz", commit)).split("\0")
+            paths = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+            await self.git("update-index", "--assume-unchanged", "--", *paths)
 
     async def has_changes(self) -> bool:
         """Whether the branch has work of its own, which a plan is not."""
