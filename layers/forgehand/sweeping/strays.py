@@ -3,7 +3,8 @@
 import re
 
 from forgehand.instance import Instance
-from forgehand.workers import lifecycle, tasks
+from forgehand.jobs import SPARE
+from forgehand.workers import lifecycle, spares, tasks
 from forgehand.workers.fleet import fleet_of
 from forgehand.workers.slot import slot_of
 
@@ -22,7 +23,11 @@ def free_places(instance: Instance) -> None:
 
 def stop_orphans(instance: Instance) -> None:
     for task, worker in tasks.running(instance).items():
-        if named := _WORKER.fullmatch(worker):
-            slot = slot_of(instance, named[1])
-            if slot.generation != int(named[2]) or not slot.launched or slot.task not in (None, task):
-                tasks.stop_task(instance, task, "No run wants it")
+        if _is_orphan(instance, task, worker):
+            tasks.stop_task(instance, task, "No run wants it")
+
+
+def _is_orphan(instance: Instance, task: str, worker: str) -> bool:
+    if named := _WORKER.fullmatch(worker):
+        return not slot_of(instance, named[1]).wants(int(named[2]), task)
+    return worker.startswith(SPARE) and worker not in spares.pool_of(instance).spares

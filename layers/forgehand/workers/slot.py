@@ -34,6 +34,10 @@ class Slot(Item):
     def launched(self) -> bool:
         return self.state in ("starting", "live")
 
+    def wants(self, generation: int, task: str | None) -> bool:
+        """Whoever started the task may have died before recording it."""
+        return self.generation == generation and self.launched and self.task in (None, task)
+
 
 def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

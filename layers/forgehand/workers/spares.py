@@ -11,13 +11,12 @@ from forgehand.instance import Instance
 from forgehand.jobs import SPARE, Assignment
 from forgehand.storage.table import Item
 from forgehand.workers import tasks
-from forgehand.workers.slot import digest
+from forgehand.workers.slot import digest, slot_of
 
 _KEY = ("fleet", "spares")
 # So that a spare is never long behind a deploy.
 _OLDEST_SECONDS = 4 * 3600
 _LAUNCH_SECONDS = 60
-_HANDOVER_SECONDS = 600
 
 
 class Spare(BaseModel):
@@ -30,7 +29,13 @@ class Spare(BaseModel):
 
 
 class Pool(Item):
+    """A task keeps the name that it was started by, so a spare stays here for as long as its run wants it."""
+
     spares: dict[str, Spare] = {}
+
+
+def pool_of(instance: Instance) -> Pool:
+    return instance.table.get(_KEY, Pool) or Pool()
 
 
 def take(instance: Instance, assignment: Assignment) -> str | None:
@@ -38,14 +43,16 @@ def take(instance: Instance, assignment: Assignment) -> str | None:
     if not instance.settings.worker.spare_workers.count:
         return None
 
+    def given(pool: Pool) -> str | None:
+        return next((spare.task for spare in pool.spares.values() if spare.assignment == assignment), None)
+
     def assign(pool: Pool) -> None:
         free = [spare for spare in pool.spares.values() if spare.task and not spare.assignment]
-        if oldest := min(free, key=lambda spare: spare.since, default=None):
-            oldest.assignment, oldest.since = assignment, time.time()
+        # A write whose answer was lost is made again.
+        if free and not given(pool):
+            min(free, key=lambda spare: spare.since).assignment = assignment
 
-    return next(
-        (spare.task for spare in _change(instance, assign).spares.values() if spare.assignment == assignment), None
-    )
+    return given(_change(instance, assign))
 
 
 def report(instance: Instance, authorization: str, ticket: str) -> Assignment | None:
@@ -63,9 +70,9 @@ def report(instance: Instance, authorization: str, ticket: str) -> Assignment | 
 
 
 def replenish(instance: Instance) -> None:
-    """A spare that is dropped from the pool exits by itself at its next call."""
+    """A spare that is dropped from the pool exits by itself at its next call, or else is stopped as an orphan."""
     wanted = instance.settings.worker.spare_workers.wanted_at(now := time.time())
-    known = (instance.table.get(_KEY, Pool) or Pool()).spares
+    known = pool_of(instance).spares
     spent = {name for name, spare in known.items() if _is_spent(instance, spare, now)}
     tickets = {f"{SPARE}{secrets.token_hex(8)}": secrets.token_urlsafe(32) for _ in range(wanted)}
 
@@ -83,8 +90,11 @@ def replenish(instance: Instance) -> None:
 
 
 def _is_spent(instance: Instance, spare: Spare, now: float) -> bool:
-    if spare.assignment or not spare.task:
-        return now - spare.since > (_HANDOVER_SECONDS if spare.assignment else _LAUNCH_SECONDS)
+    if spare.assignment:
+        run_id, _, generation = spare.assignment.worker.partition("-")
+        return not slot_of(instance, run_id).wants(int(generation), spare.task)
+    if not spare.task:
+        return now - spare.since > _LAUNCH_SECONDS
     return now - spare.since > _OLDEST_SECONDS or tasks.why_stopped(instance, spare.task) is not None
 
 
