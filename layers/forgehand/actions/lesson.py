@@ -15,7 +15,6 @@ from forgehand.forges.values import Pull, Repository
 from forgehand.jobs import Checkout
 from forgehand.reviewing.feedback import feedback_on
 from forgehand.runs.run import Run
-from forgehand.runs.subscriptions import unsubscribe
 from forgehand.steps.visit import Visit
 
 _MOST_PROPOSALS = 12
@@ -27,7 +26,7 @@ def read(visit: Visit) -> str:
     """Keeps the document `feedback`, and moves the run's work to a branch of its own in the context repository."""
     subject = visit.run.subject
     # From here on, a comment or a merge that the run hears of is one on its own pull request.
-    unsubscribe(visit.instance, visit.run, subject.key)
+    visit.leave_subject()
     repository.read.act(visit)
     pull = visit.forge.pull(subject)
     visit.set(title=f"Learn from {subject}", url=pull.url)
@@ -60,14 +59,13 @@ def propose(visit: Visit) -> str:
         return "nothing"
     lesson, feedback = visit.documents["lesson"], visit.documents["feedback"]
     taught = [c for c in feedback["comments"] if c["id"] in lesson["taught_by"]] or feedback["comments"]
-    pull = None if visit.first_try else visit.forge.pull_from(checkout.repository, branch)
-    if not pull:
-        voice = visit.voice
-        text = voice.text("lesson.proposal", summary=lesson["summary"], pull=feedback["pull"], comments=taught)
-        body = voice.safe(visit.run.subject, text, "description")
-        title = one_line(lesson["title"].strip() or visit.run.title)
-        pull = open_once(visit, checkout.repository, branch, checkout.base, title, body, draft=False)
+    voice = visit.voice
+    text = voice.text("lesson.proposal", summary=lesson["summary"], pull=feedback["pull"], comments=taught)
+    body = voice.safe(visit.run.subject, text, "description")
+    title = one_line(lesson["title"].strip() or visit.run.title)
+    pull = open_once(visit, checkout.repository, branch, checkout.base, title, body, draft=False)
     adopt(visit, pull)
+    visit.check()
     # They need not have access to the context repository.
     with suppress(ForgeError):
         visit.forge.request_review(pull.subject, taught[0]["author"]["username"])

@@ -14,6 +14,8 @@ from forgehand.runs.subscriptions import follow, subscribe
 from forgehand.steps.visit import Visit
 from forgehand.subjects import Subject
 
+_RECENT_PULLS = 50
+
 
 def pull_of(visit: Visit) -> Subject:
     if not visit.run.pull:
@@ -35,13 +37,22 @@ def open_draft(visit: Visit) -> None:
 
 
 def open_once(visit: Visit, repository: str, branch: str, base: str, title: str, body: str, draft: bool) -> Pull:
-    """A forge refuses a branch's second pull request, and another try of this step may just have opened the first."""
-    try:
-        return visit.forge.open_pull(repository, branch, base, title, body, draft)
-    except Conflict:
-        if pull := visit.forge.pull_from(repository, branch):
-            return pull
-        raise
+    """A forge refuses a branch's second pull request only while the first is open, and a person may be quick."""
+
+    def find() -> Pull | None:
+        recent = visit.forge.pulls(repository, open_only=False, limit=_RECENT_PULLS)
+        return next((p for p in recent if p.branch == branch and not p.fork and voice.has_marked(p.body)), None)
+
+    def make() -> Pull:
+        try:
+            return visit.forge.open_pull(repository, branch, base, title, body, draft)
+        except Conflict:
+            if pull := visit.forge.pull_from(repository, branch):
+                return pull
+            raise
+
+    voice = visit.voice
+    return voice.once(visit.run.subject, visit.key(f"pull/{branch}"), find, make)
 
 
 def adopt(visit: Visit, pull: Pull) -> None:

@@ -33,6 +33,7 @@ class Voice:
         self._instance = instance
         self._run = run
         self._first_try = first_try
+        self._signature = f"<!-- forgehand {run.id}/{run.attempt}/"
         self._listed: dict[Subject, list[Comment]] = {}
 
     def text(self, template: str, **values: Any) -> str:
@@ -41,7 +42,11 @@ class Voice:
 
     def marker(self, key: str) -> str:
         digest = hashlib.sha256(key.encode()).hexdigest()[:12]
-        return f"<!-- forgehand {self._run.id}/{self._run.attempt}/{digest} -->"
+        return f"{self._signature}{digest} -->"
+
+    def has_marked(self, text: str) -> bool:
+        """In this attempt, under any key."""
+        return self._signature in text
 
     def safe(self, subject: Subject, text: str, key: str, rest: str | None = None) -> str:
         """`rest` is where the whole of a text that is too long can be read."""
@@ -61,7 +66,7 @@ class Voice:
         def find() -> Comment | T | None:
             return Voice(self._instance, self._run).posted(subject, key)
 
-        return self.posted(subject, key) or self._once(subject, key, find, say)
+        return self.posted(subject, key) or self.once(subject, key, find, say)
 
     def open_issue(self, place: Subject, key: str, title: str, text: str, labels: list[str]) -> Issue:
         """Once, among tries that follow each other within days. Anything older is for the caller to look for."""
@@ -70,9 +75,9 @@ class Voice:
         def find() -> Issue | None:
             return next((i for i in forge.issues(place.repository, own=True) if self.marker(key) in i.body), None)
 
-        return self._once(place, key, find, lambda: forge.open_issue(place.repository, title, body, labels))
+        return self.once(place, key, find, lambda: forge.open_issue(place.repository, title, body, labels))
 
-    def _once(self, subject: Subject, key: str, find: Callable[[], T | None], make: Callable[[], T]) -> T:
+    def once(self, subject: Subject, key: str, find: Callable[[], T | None], make: Callable[[], T]) -> T:
         claim = f"claim#{self._run.attempt}/{hashlib.sha256(f'{subject.key} {key}'.encode()).hexdigest()[:24]}"
         return make_once(self._instance.table, (partition(self._run.id), claim), find, make)
 

@@ -15,6 +15,7 @@ from forgehand.runs.documents import Documents
 from forgehand.runs.run import Run, Status
 from forgehand.runs.state import State
 from forgehand.runs.store import Superseded
+from forgehand.runs.subscriptions import unsubscribe
 from forgehand.runs.timeline import Entry
 from forgehand.workflows.model import DONE
 
@@ -50,7 +51,7 @@ class Visit:
         self.workflow = instance.catalog.workflow(run.workflow)
         self.step = self.workflow.steps[state.step]
         self.documents = Documents(instance, run)
-        self.mailbox = _events(mailbox, run)
+        self.mailbox = self.events_in(mailbox)
         """The events after the cursor, by their place."""
 
     @property
@@ -105,7 +106,18 @@ class Visit:
         self.instance.timeline.milestone(self.run, name, self.key(), text, by, **data)
 
     def since_answered(self) -> dict[int, Event]:
-        return _events(self.instance.timeline.after(self.run.id, self.run.answered), self.run)
+        return self.events_in(self.instance.timeline.after(self.run.id, self.run.answered))
+
+    def events_in(self, entries: list[Entry]) -> dict[int, Event]:
+        """Each attempt's gates have the same ids, so an approval that arrives late must not reach the next attempt."""
+        current = (entry for entry in entries if entry.attempt == self.run.attempt or entry.name != "gate.approved")
+        left = self.run.subject if self.run.memo.get("left_subject") else None
+        return {e.seq: e.event for e in current if e.event and (e.event.subject != left or e.name == "gate.approved")}
+
+    def leave_subject(self) -> None:
+        """The run takes no more notice of what started it, be the event in its mailbox already or on its way there."""
+        self.remember(left_subject=True)
+        unsubscribe(self.instance, self.run, self.run.subject.key)
 
     def comments_in(self, events: dict[int, Event]) -> dict[int, Comment]:
         """Those that ask for an answer, which a command such as `/approve` does not."""
@@ -115,9 +127,3 @@ class Visit:
 
 def is_current(run: Run, state: State) -> bool:
     return run.open and (run.attempt, run.epoch) == (state.attempt, state.epoch) and run.visit <= state.visit
-
-
-def _events(entries: list[Entry], run: Run) -> dict[int, Event]:
-    """Each attempt's gates have the same ids, so an approval that arrives late must not reach the next attempt."""
-    current = (entry for entry in entries if entry.attempt == run.attempt or entry.name != "gate.approved")
-    return {entry.seq: entry.event for entry in current if entry.event}

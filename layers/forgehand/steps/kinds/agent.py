@@ -93,7 +93,7 @@ def _conclude(visit: Visit, returns: Returns, errand: Errand, result: Result) ->
         return Outcome(UNNEEDED)
     first, last = errand.comments
     entries = visit.instance.timeline.after(visit.run.id, first, last - first) if last > first else []
-    comments = list(visit.comments_in({entry.seq: entry.event for entry in entries if entry.event}).values())
+    comments = list(visit.comments_in(visit.events_in(entries)).values())
     try:
         answers = [returns.model.model_validate(output) for output in result.outputs]
     except ValidationError as error:
