@@ -50,7 +50,7 @@ def read(visit: Visit) -> str:
 
 @action("done", "over")
 def post(visit: Visit) -> str:
-    """Posts one review. The outcome is `over` if the pull request was no longer open when it was read."""
+    """Posts one review. The outcome is `over` if the pull request is not open, and no event will say so."""
     changes = visit.documents["changes"]
     pull = Pull.model_validate(changes["pull"])
     if not visit.voice.posted(pull.subject, visit.key()):
@@ -59,7 +59,7 @@ def post(visit: Visit) -> str:
     visit.keep("reviewed", reviewed | {"whole": "size" not in changes["left_out"].values()})
     visit.remember(reviewed_to=changes["heard"])
     visit.milestone("review.posted", url=pull.url, head=pull.head)
-    return "done" if pull.state == "open" else "over"
+    return "over" if pull.state == "merged" or (pull.state == "closed" and _stayed_closed(visit)) else "done"
 
 
 def trusted(visit: Visit, comments: list[Comment]) -> list[Comment]:
@@ -67,6 +67,13 @@ def trusted(visit: Visit, comments: list[Comment]) -> list[Comment]:
     trust = Trust(visit.instance, visit.run.subject)
     allowed = (comment.clipped() for comment in comments if not trust.objection(comment.author))
     return [comment.model_copy(update={"text": unmarked(comment.text), "hunk": None}) for comment in allowed]
+
+
+def _stayed_closed(visit: Visit) -> bool:
+    """Since the run was asked for. A later closing ends the run itself, and spares what was asked after it."""
+    trigger = visit.run.trigger
+    later = (event for event in visit.forge.history(visit.run.subject, trigger.at) if event.order > trigger.order)
+    return not any(event.kind in ("pull.closed", "pull.reopened") for event in later)
 
 
 def _settled_pull(visit: Visit) -> Pull:

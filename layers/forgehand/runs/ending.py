@@ -6,6 +6,7 @@ from contextlib import suppress
 from forgehand.errors import Problem
 from forgehand.instance import Instance
 from forgehand.posting.voice import Voice
+from forgehand.receiving.hints import HINT, Hint
 from forgehand.runs import executions, waits
 from forgehand.runs.parents import tell_parents
 from forgehand.runs.run import Ending, Run
@@ -35,7 +36,17 @@ def settle(instance: Instance, run: Run, from_within: bool = False) -> None:
     # Where the issue is gone or the token refused, the dashboard is the only place left to say it.
     with suppress(Problem):
         _announce(instance, run)
+    if run.status == "done":
+        _route_again(instance, run)
     instance.runs.set(run, settled=True)
+
+
+def _route_again(instance: Instance, run: Run) -> None:
+    """What came after the event that ended the run found it still open, and so could not start the next attempt."""
+    unread = (entry.event for entry in instance.timeline.after(run.id, run.cursor) if entry.event)
+    ended_at = int(run.ended_at or 0)
+    for kind in sorted({event.kind for event in unread if event.subject == run.subject and event.at >= ended_at}):
+        instance.aws.publish(HINT, Hint(kind, run.subject, run.id, ended_at).to_detail())
 
 
 def _announce(instance: Instance, run: Run) -> None:

@@ -63,7 +63,7 @@ def restarts(run: Run, trigger: Event) -> bool:
 
 
 def _cursor_after(instance: Instance, earlier: Run, trigger: Event) -> int:
-    """Comments meant for the new attempt may have reached the last one before it heard that it was over."""
+    """Events meant for the new attempt may have reached the last one before it heard that it was over."""
     entries = instance.timeline.after(earlier.id, earlier.answered)
-    meant = (e.seq - 1 for e in entries if e.event and e.event.comment and e.event.order > trigger.order)
+    meant = (e.seq - 1 for e in entries if e.event and e.event.order > trigger.order)
     return next(meant, entries[-1].seq if entries else earlier.answered)
