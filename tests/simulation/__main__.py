@@ -5,7 +5,7 @@ import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-from tests.simulation.stories import schedule
+from tests.simulation.schedules import schedule
 from tests.simulation.world import World
 
 

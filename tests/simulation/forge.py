@@ -58,8 +58,13 @@ class Site:
         self.record(thread, "opened", author)
         return thread
 
-    def comment(self, thread, author, text):
-        return self.record(thread, "commented", author, text=text).comment
+    def comment(self, thread, author, text, path=None, line=None):
+        """Comments on one line are one thread, as on Gitea."""
+        place = {"path": path, "line": line, "thread": f"{line}:{path}"} if path else {}
+        return self.record(thread, "commented", author, text=text, place=place).comment
+
+    def request_review(self, pull, author, username):
+        self.record(pull, "review_requested", author, username)
 
     def assign(self, thread, author, username):
         if username not in thread.assignees:
@@ -89,11 +94,12 @@ class Site:
         pull.draft = False
         self.record(pull, "ready", MAINTAINER)
 
-    def merge(self, pull, closes):
+    def merge(self, pull, closes=None):
         repository = pull.subject.repository
-        self.files[repository, "main"] = dict(self.files[repository, pull.branch])
+        self.files[repository, "main"] = self.files.get((repository, "main"), {}) | self.files[repository, pull.branch]
         self.set_state(pull, MAINTAINER, "merged")
-        self.set_state(closes, MAINTAINER, "closed")
+        if closes:
+            self.set_state(closes, MAINTAINER, "closed")
 
     def push(self, repository, branch, author, changes):
         files = self.files.get((repository, branch), self.files.get((repository, "main"), {})) | changes
@@ -114,13 +120,14 @@ class Site:
         pulls = (t for t in self.threads.values() if (t.subject.repository, t.branch) == (repository, branch))
         return next((pull for pull in pulls if pull.state == "open"), None)
 
-    def record(self, thread, change, author, target="", text=None):
+    def record(self, thread, change, author, target="", text=None, place=None):
         subject, number, at = thread.subject, next(self._ids), int(time.time())
         common = {"subject": subject, "author": account(author), "at": at, "order": order_of(at, number)}
         if text is None:
             event = Event(key=f"{subject.key}/{number}", kind=f"{subject.kind}.{change}", target=target, **common)
         else:
-            event = Event.of_comment(Comment(id=str(number), text=text, url=f"https://forge/{number}", **common))
+            said = {"id": str(number), "text": text, "url": f"https://forge/{number}"}
+            event = Event.of_comment(Comment(**said, **common, **place))
             self.written_by[str(number)] = current()
         thread.events.append(event)
         self._send(Hint(event.kind, subject, str(number), at, author), f"{author} {target or (text or '')[:40]!r}")
@@ -142,6 +149,13 @@ class Adapter:
         url = f"https://forge/{name}"
         found = Repository(name=name, url=url, clone_url=f"{url}.git", default_branch="main", private=True)
         return self._read("repository", lambda: found)
+
+    def repositories(self, patterns):
+        return self._read("repositories", lambda: sorted({repository for repository, _ in self._site.heads}))
+
+    def branches(self, name):
+        heads = self._site.heads.items()
+        return self._read("branches", lambda: {branch: head for (repo, branch), head in heads if repo == name})
 
     def can_write(self, repository, who):
         return self._read("access", lambda: who.username != STRANGER)
@@ -165,6 +179,10 @@ class Adapter:
 
     def comment(self, subject, text):
         return self._write("comment", lambda: self._site.comment(self._site.threads[subject], self._me, text), text)
+
+    def reply(self, to, text):
+        thread = self._site.threads[to.subject]
+        return self._write("reply", lambda: self._site.comment(thread, self._me, text, to.path, to.line), text)
 
     def edit_comment(self, subject, comment_id, text):
         if not (comment := next((c for c in self._site.threads[subject].comments if c.id == comment_id), None)):
@@ -247,12 +265,21 @@ class Adapter:
     def request_review(self, subject, username):
         self._write("request review", lambda: None)
 
+    def review(self, pull, summary, remarks):
+        def post():
+            thread = self._site.threads[pull.subject]
+            for remark in remarks:
+                self._site.comment(thread, self._me, remark.text, remark.path, remark.line)
+            self._site.comment(thread, self._me, summary)
+
+        self._write("review", post)
+
     def may_conflict(self, pull, base_head):
         return False
 
     def diff(self, subject):
         files = self._site.files[subject.repository, self._site.threads[subject].branch]
-        return self._read("diff", lambda: "\n".join(f"diff --git a/{path} b/{path}" for path in files))
+        return self._read("diff", lambda: "\n".join(_as_added(path, text) for path, text in files.items()))
 
     def checks(self, repository, commit):
         return self._read("checks", lambda: self._site.checks.get(commit, []))
@@ -277,6 +304,11 @@ class Adapter:
     def _write(self, what, change, text=""):
         self._world.referee.effect_begins(what, text)
         return self._world.functions.call(what, change, forge=True)
+
+
+def _as_added(path, text):
+    lines = [f"+{line}" for line in text.splitlines()]
+    return "\n".join([f"diff --git a/{path} b/{path}", f"+++ b/{path}", f"@@ -0,0 +1,{len(lines)} @@", *lines])
 
 
 def _as_issue(thread):

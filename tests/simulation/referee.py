@@ -12,6 +12,7 @@ from tests.simulation.functions import current
 
 LABEL = "Plan Approved"
 _MARKER = re.compile(r"<!-- forgehand [^>]*-->")
+_FINDING = re.compile(r"finding-\S+-end")
 _SAYS_HOW_IT_ENDED = "**I had to stop**"
 
 
@@ -29,6 +30,7 @@ class Referee:
         self._world = world
         self._halted, self._news, self._first_served = {}, defaultdict(list), defaultdict(dict)
         self._launched, self._repaired_up_to = Counter(), 0
+        self._owners = {}
 
     def item_written(self, item):
         run_id, key = item["pk"]["S"].removeprefix("run#"), item["sk"]["S"]
@@ -38,8 +40,13 @@ class Referee:
             since = self._halted_since(run_id) or time.time()
             self._halted[run_id] = since, until
         elif key == "worker":
-            self._launched[run_id] = json.loads(item["body"]["S"])["state"] in ("starting", "live")
+            slot = json.loads(item["body"]["S"])
+            self._launched[run_id] = slot["state"] in ("starting", "live")
             require(self._launched.total() <= self._world.weather.max_workers, "more workers than the cap")
+            if slot["task"]:
+                self._task_given(slot["task"], f"{run_id}-{slot['generation']}")
+        elif key == "spares":
+            self._pool_written(json.loads(item["body"]["S"])["spares"].values())
         elif key.startswith("entry#") and json.loads(item["body"]["S"])["wakes"]:
             self._news[run_id].append(time.time())
 
@@ -88,9 +95,12 @@ class Referee:
     def nothing_is_doubled(self):
         made = []
         for thread in self._world.site.threads.values():
-            made += _MARKER.findall(thread.body)
+            made += _MARKER.findall(thread.body) + re.findall(r"rule-\d+-end", thread.title)
             for comment in thread.comments:
-                made += [(thread.subject, marker) for marker in _MARKER.findall(comment.text)]
+                # The comments of a review share their marker, and are told apart by what they found.
+                names = _FINDING.findall(comment.text)
+                names += [] if names and comment.path else _MARKER.findall(comment.text)
+                made += [(thread.subject, name) for name in names]
                 made += re.findall(r"answer-\d+\b", comment.text)
         for what, times in Counter(made).items():
             require(times == 1, f"{what} was made twice")
@@ -99,7 +109,8 @@ class Referee:
         """What is still there once every run has ended."""
         world, fleet = self._world, fleet_of(self._world.instance)
         runs = [run.id for run in world.instance.runs.unsettled()]
-        return [*runs, *world.ecs.running(), *world.machines.running(), *fleet.placed, *fleet.queue]
+        tasks = [task for task in world.ecs.running() if not task.is_spare]
+        return [*runs, *tasks, *world.machines.running(), *fleet.placed, *fleet.queue]
 
     def endings_are_shown(self):
         site = self._world.site
@@ -108,6 +119,16 @@ class Referee:
             writer = site.written_by[status.id]
             shown = re.search(r"\*\*(Done|Failed|Cancelled)", status.text)
             require(shown or writer.faulted, f"an ended attempt shows {status.text[:40]!r}")
+
+    def _pool_written(self, spares):
+        given = [(spare["task"], spare["assignment"]) for spare in spares if spare["assignment"]]
+        require(len(spares) - len(given) <= self._world.weather.spares, "more spares than are wanted")
+        require(len({assignment["ticket"] for _, assignment in given}) == len(given), "one start took two spares")
+        for task, assignment in given:
+            self._task_given(task, assignment["worker"])
+
+    def _task_given(self, task, worker):
+        require(self._owners.setdefault(task, worker) == worker, "a task was given to two runs")
 
     def _halted_since(self, run_id):
         since, until = self._halted.get(run_id, (None, 0))

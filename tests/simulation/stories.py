@@ -6,18 +6,12 @@ import time
 from forgehand.forges.times import iso
 from forgehand.forges.values import Check
 from forgehand.runs import steering, takeover
+from tests.simulation.agent import FINDINGS, PARTS
 from tests.simulation.forge import MAINTAINER, STRANGER
 from tests.simulation.referee import LABEL, require
 from tests.simulation.scheduler import Promise
-from tests.simulation.workers import FINDINGS, PARTS
 
 REPOSITORY = "acme/app"
-
-
-def schedule(world):
-    casts = [[Developer]] * 5 + [[Developer, Developer]] * 2 + [[Planner]] * 2 + [[Owner]]
-    side_by_side(world, [person(world).see_through for person in world.rng.choice(casts)])
-    world.wind_down()
 
 
 def side_by_side(world, stories):
@@ -26,6 +20,10 @@ def side_by_side(world, stories):
         world.scheduler.spawn(lambda story=story, ending=ending: ending.keep(story()))
     for ending in endings:
         ending.wait()
+
+
+def came_after(event, ended_run):
+    return event.order > ended_run.trigger.order and event.at >= int(ended_run.ended_at)
 
 
 class Person:
@@ -52,7 +50,8 @@ class Person:
         self.world.scheduler.sleep(5)
 
     def whims(self):
-        return [self.take_over, self.take_over, self.kill_worker, self.lose_execution, self.world.sweep]
+        mishaps = [self.kill_worker, self.lose_execution, self.world.sweep, self.hang_worker]
+        return [self.take_over, self.take_over, *mishaps, *([self.change_hours] if self.world.weather.spares else [])]
 
     def finish(self):
         self._check_ending()
@@ -68,10 +67,21 @@ class Person:
             self.operate("release", takeover.release)
 
     def kill_worker(self):
-        for task in self.world.ecs.running()[:1]:
+        for task in self._any_task():
             self.world.functions.note(f"KILLED {task.worker}")
             task.stopped = "it was killed"
             self.world.functions.abandoned_at = time.time()
+
+    def hang_worker(self):
+        """One at most, since each may hold its run up for ten minutes."""
+        if not self.world.ecs.has_hung:
+            for task in self._any_task():
+                self.world.functions.note(f"HUNG {task.worker}")
+                task.frozen_for, self.world.ecs.has_hung = 10**7, True
+
+    def change_hours(self):
+        self.world.want_spares(self.world.rng.random() < 0.5)
+        self.world.sweep()
 
     def lose_execution(self):
         for execution in self.world.machines.running()[:1]:
@@ -82,6 +92,18 @@ class Person:
         instance = self.world.instance
         if run := self.run:
             self.world.operate(name, lambda: operation(instance, instance.runs.get(run.id), "operator", *arguments))
+
+    def cancel(self):
+        self.operate("cancel", steering.cancel)
+
+    def _any_task(self):
+        running = self.world.ecs.running()
+        return self.world.rng.sample(running, min(len(running), 1))
+
+    def _unanswered(self, comments):
+        said = " ".join(comment.text for thread in self.site.threads.values() for comment in thread.comments)
+        owed = (c.text for c in comments if c.order > self.run.trigger.order and c.text.startswith("remark-"))
+        return [text for text in owed if text.replace("remark", "answer") not in said]
 
     def _chat(self):
         self.operate("say", takeover.say, "How is it going?")
@@ -125,7 +147,7 @@ class Assigner(Person):
             return None if run and run.open else self.restart
         if not run or not run.open:
             self._check_ending()
-            owed = not run or (asked.order > run.trigger.order and asked.at >= int(run.ended_at))
+            owed = not run or came_after(asked, run)
             return None if owed else self.restart
         if self._is_outdated(run) or run.status != "waiting" or run.held or self.unanswered():
             return None
@@ -134,9 +156,7 @@ class Assigner(Person):
         return self.later_move()
 
     def unanswered(self):
-        said = " ".join(comment.text for thread in self.site.threads.values() for comment in thread.comments)
-        owed = (c for thread in self._heard() for c in thread.comments if c.order > self.run.trigger.order)
-        return [c.text for c in owed if c.text.startswith("remark-") and c.text.replace("remark", "answer") not in said]
+        return self._unanswered(comment for thread in self._heard() for comment in thread.comments)
 
     def remark(self, thread=None):
         self.site.comment(thread or self.issue, MAINTAINER, f"remark-{next(self._remarks)}")
@@ -165,9 +185,6 @@ class Assigner(Person):
             self.unassign()
             self.site.assign(self.issue, MAINTAINER, self.actor)
 
-    def cancel(self):
-        self.operate("cancel", steering.cancel)
-
     def _heard(self):
         return [self.issue]
 
@@ -194,7 +211,8 @@ class Developer(Assigner):
         return next(iter(self.pulls), None)
 
     def whims(self):
-        return [*super().whims(), self.review, self.review, self.fail_ci, self.fail_ci, self.ready, self.merge]
+        reviews = [self.review, self.review, self.ask_architect]
+        return [*super().whims(), *reviews, self.fail_ci, self.fail_ci, self.ready, self.merge]
 
     def is_achieved(self):
         return self.pull and self.pull.state == "merged"
@@ -213,6 +231,10 @@ class Developer(Assigner):
 
     def review(self):
         self.remark(self.pull)
+
+    def ask_architect(self):
+        if self.pull and self.pull.state == "open":
+            self.site.request_review(self.pull, MAINTAINER, "architect")
 
     def fail_ci(self):
         if self.pull and len(self.site.checks) < 3:

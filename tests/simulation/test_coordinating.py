@@ -5,10 +5,10 @@ from unittest.mock import patch
 import pytest
 
 from forgehand.config.coordinator import Coordinator
+from tests.simulation.agent import PARTS
 from tests.simulation.forge import MAINTAINER, Adapter
 from tests.simulation.racing import said
 from tests.simulation.stories import Planner
-from tests.simulation.workers import PARTS
 from tests.simulation.world import Weather, World
 
 PRIVATE, INTERNAL, PUBLIC = {"private": True}, {"private": False, "internal": True}, {"private": False}

@@ -14,7 +14,7 @@ from forgehand.subjects import Subject
 from forgehand.workflows.compiler import compile_workflow
 from forgehand.workflows.loading import load_catalog
 from tests.simulation import world as worlds
-from tests.simulation.forge import MAINTAINER, Adapter
+from tests.simulation.forge import MAINTAINER
 from tests.simulation.stories import Developer
 from tests.simulation.world import Weather, World
 
@@ -60,15 +60,7 @@ def own_workflows():
 
 @pytest.fixture
 def world(monkeypatch):
-    def repositories(forge, _):
-        return list({repository for repository, _ in forge._site.heads})
-
-    def branches(forge, name):
-        return {branch: head for (repository, branch), head in forge._site.heads.items() if repository == name}
-
-    monkeypatch.setattr(Adapter, "repositories", repositories, raising=False)
-    monkeypatch.setattr(Adapter, "branches", branches, raising=False)
-    monkeypatch.setattr(worlds, "catalog_of", lambda *_: own_workflows())
+    monkeypatch.setattr(worlds, "simulated_catalog", own_workflows)
     return World(0, Weather())
 
 

@@ -1,8 +1,8 @@
 """Races in which something could be posted twice."""
 
+from tests.simulation.agent import PARTS
 from tests.simulation.racing import played, said
 from tests.simulation.stories import Planner
-from tests.simulation.workers import PARTS
 
 
 @played()

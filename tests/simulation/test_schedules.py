@@ -1,8 +1,8 @@
 import pytest
 
 from tests.simulation.referee import Violation
+from tests.simulation.schedules import schedule
 from tests.simulation.shortcuts import SHORTCUTS
-from tests.simulation.stories import schedule
 from tests.simulation.world import Weather, World
 
 _BATCH = 50

@@ -1,7 +1,6 @@
-"""Fargate in memory. Each task is a supervisor that speaks to the real broker, with an agent that only echoes."""
+"""Fargate in memory. Each task is a supervisor that speaks to the real broker, with a stand-in for the agent."""
 
 import json
-import re
 import time
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -9,17 +8,8 @@ from types import SimpleNamespace
 from botocore.exceptions import ClientError
 
 from forgehand import jobs
-from tests.simulation.functions import Failure
-
-_SURVEYED = {
-    **{"branch": "main", "commit": "commit", "text": "", "has_interface": False, "found": {"app.py": "app.py"}},
-    **{name: [] for name in ("languages", "frameworks", "build_systems", "notes", "alerts", "unread")},
-}
-FINDINGS = ["Retry the failed uploads", "Document every setting"]
-PARTS = [
-    {"id": "api", "repository": "acme/app", "title": "Serve it", "body": "First."},
-    {"id": "web", "repository": "acme/app", "title": "Show it", "body": "Second.", "depends_on": ["api"]},
-]
+from tests.simulation import agent
+from tests.simulation.functions import Failure, refusal
 
 
 class Gone(Exception):
@@ -29,10 +19,16 @@ class Gone(Exception):
 @dataclass
 class Task:
     arn: str
+    started_by: str
     worker: str
+    """Another name than it was started by, once a spare has been given a run."""
     stopped: str | None = None
     job: jobs.Job | None = None
     frozen_for: float = 0
+
+    @property
+    def is_spare(self):
+        return self.worker.startswith(jobs.SPARE)
 
     @property
     def run(self):
@@ -50,14 +46,14 @@ class Ecs:
 
     def __init__(self, world, broker):
         self.tasks, self._world, self._broker, self._call = {}, world, broker, world.functions.call
-        self.refusals = ["capacity", "quota"]
+        self.refusals, self.has_hung = ["capacity", "quota"], False
 
     def run_task(self, startedBy, overrides, **_):
         def run():
             if self._world.rng.random() < self._world.weather.no_room:
                 return self._refuse()
             given = {pair["name"]: pair["value"] for pair in overrides["containerOverrides"][0]["environment"]}
-            task = Task(f"task-{len(self.tasks)}", startedBy)
+            task = Task(f"task-{time.time():.0f}-{len(self.tasks)}", startedBy, startedBy)
             self.tasks[task.arn] = task
             supervisor = Supervisor(self._world, self._broker, task, given["FORGEHAND_TICKET"])
             self._world.scheduler.spawn(supervisor.serve, after=self._world.rng.choice([0.05, 1, 10]))
@@ -66,10 +62,16 @@ class Ecs:
         return self._call("run task", run)
 
     def stop_task(self, cluster, task, reason):
-        self._call("stop task", lambda: setattr(self.tasks[task], "stopped", self.tasks[task].stopped or reason))
+        def stop():
+            if task not in self.tasks:
+                raise refusal("InvalidParameterException", self.exceptions.InvalidParameterException)
+            self.tasks[task].stopped = self.tasks[task].stopped or reason
+
+        self._call("stop task", stop)
 
     def describe_tasks(self, cluster, tasks):
-        return self._call("describe tasks", lambda: {"tasks": [_described(self.tasks[arn]) for arn in tasks]})
+        known = [self.tasks[arn] for arn in tasks if arn in self.tasks]
+        return self._call("describe tasks", lambda: {"tasks": [_described(task) for task in known]})
 
     def get_paginator(self, operation):
         pages = self._call("list tasks", lambda: [{"taskArns": [task.arn for task in self.running()]}])
@@ -84,20 +86,13 @@ class Ecs:
     def running(self):
         return [task for task in self.tasks.values() if not task.stopped]
 
-
-def _decided(turn):
-    wanted = turn.output_schema["properties"]
-    if "findings" in wanted:
-        return {"findings": [{"title": t, "reasoning": t, "confidence": 9, "paths": ["app.py"]} for t in FINDINGS]}
-    if "ranking" in wanted:
-        ids = wanted["ranking"]["items"]["properties"]["id"]["enum"]
-        return {"ranking": [{"id": each, "confidence": 9, "reason": "It matters."} for each in ids]}
-    return {"parts": PARTS} if "parts" in wanted else {}
+    def waiting(self):
+        return [task for task in self.running() if task.is_spare]
 
 
 def _described(task):
     state = {"desiredStatus": "STOPPED" if task.stopped else "RUNNING", "stoppedReason": task.stopped}
-    return {"taskArn": task.arn, "startedBy": task.worker, **state}
+    return {"taskArn": task.arn, "startedBy": task.started_by, **state}
 
 
 class Supervisor:
@@ -107,6 +102,8 @@ class Supervisor:
 
     def serve(self):
         try:
+            if self._task.is_spare:
+                self._await_assignment()
             self._ask("hello", jobs.Hello(ticket=self._ticket))
             idle_since = time.time()
             while not (offer := jobs.Next(**self._ask("next", jobs.Idle(seconds=time.time() - idle_since)))).retire:
@@ -116,6 +113,12 @@ class Supervisor:
         except Gone:
             pass
         self._task.stopped = self._task.stopped or "it exited"
+
+    def _await_assignment(self):
+        """It asks less often than a real one, which is cheaper to simulate and leaves more room for a race."""
+        while not (assignment := jobs.Assignment(**self._ask("spare", jobs.Hello(ticket=self._ticket)))).worker:
+            self._world.scheduler.sleep(self._world.rng.uniform(1, 20))
+        self._task.worker, self._ticket = assignment.worker, assignment.ticket
 
     def _do(self, job):
         self._task.job = job
@@ -131,8 +134,8 @@ class Supervisor:
             world.scheduler.sleep(world.rng.uniform(0, 2))
             if self._ask("progress", self._progress(job))["interrupt"]:
                 return interrupted
-        outputs = [self._answer(turn) for turn in job.turns] if job.turns else [_SURVEYED]
-        if not checkout.push:
+        outputs = agent.outputs(world.site, self._task.worker, job)
+        if not checkout.push or not (edits := agent.edits(world.site, job)):
             return jobs.Result(outputs=outputs, start="read", head="read")
         asked_at = time.time()
         if self._ask("git", jobs.GitRequest(job=job.id, folder=checkout.folder, write=True)) is None:
@@ -140,15 +143,8 @@ class Supervisor:
         world.referee.push_granted(self._task, job, asked_at)
         branch = checkout.ref.removeprefix("refs/heads/")
         start = world.site.heads.get((checkout.repository, branch))
-        world.site.push(checkout.repository, branch, job.rules.author, {"code.py": job.id})
+        world.site.push(checkout.repository, branch, job.rules.author, edits)
         return jobs.Result(outputs=outputs, start=start, head=world.site.heads[checkout.repository, branch])
-
-    def _answer(self, turn):
-        """Each remark in the prompt is named in the answer, which shows on the forge how often it was acted on."""
-        remarks = re.findall(r'<comment id="(\d+)"[^>]*>\s*remark-(\d+)', turn.prompt)
-        replies = [{"id": comment, "text": f"answer-{number}"} for comment, number in remarks]
-        plan = {"plan": f"plan-{self._task.worker}-{self._task.job.id}.", "note": " ".join(r["text"] for r in replies)}
-        return turn.output_schema and {"summary": "Done.", "replies": replies, **plan, **_decided(turn)}
 
     def _progress(self, job):
         self._batch += 1
@@ -170,6 +166,7 @@ class Supervisor:
             assert response["statusCode"] in (200, 401, 409), response["body"]
             if response["statusCode"] == 401 or task.stopped:
                 break
-            world.referee.worker_served(task, asked_at)
+            if not task.is_spare:
+                world.referee.worker_served(task, asked_at)
             return json.loads(response["body"]) if response["statusCode"] == 200 else None
         raise Gone

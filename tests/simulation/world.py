@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+from typing import get_args
 from unittest.mock import Mock, patch
 
 import time_machine
@@ -16,6 +17,7 @@ from botocore.exceptions import ClientError
 
 from forgehand import metrics
 from forgehand.aws import Aws, logger
+from forgehand.config.spares import Day, SpareWorkers
 from forgehand.errors import Refused, Transient
 from forgehand.forges.times import iso
 from forgehand.instance import Instance
@@ -68,6 +70,7 @@ class Weather:
     """A rarer sweep lets a function's own retry come first."""
     max_workers: int = 2
     idle_seconds: int = 0
+    spares: int = 0
     trace: int = int(os.environ.get("TRACE", 150))
 
     @classmethod
@@ -86,15 +89,13 @@ class Weather:
             sweep_seconds=rng.choice([60, 60, 300]),
             max_workers=rng.choice([1, 2]),
             idle_seconds=rng.choice([0, 20]),
+            spares=rng.choice([0, 0, 0, 1, 2]),
         )
 
 
 @cache
-def catalog_of(max_workers, idle_seconds):
+def simulated_catalog():
     catalog = load_catalog(Path(__file__).with_name("forgehand.yml"))
-    catalog.settings.worker = catalog.settings.worker.model_copy(
-        update={"max_workers": max_workers, "idle_seconds": idle_seconds}
-    )
     seconds = catalog.settings.limits.takeover_seconds
     return catalog, {name: compile_workflow(workflow, seconds) for name, workflow in catalog.workflows.items()}
 
@@ -127,7 +128,7 @@ class World:
         self.functions = Functions(self.scheduler, self.rng, self.weather)
         self.referee, self.site = Referee(self), Site(self._send_webhook)
         self.approved_on_dashboard = []
-        catalog, definitions = catalog_of(self.weather.max_workers, self.weather.idle_seconds)
+        catalog, definitions = simulated_catalog()
         aws, self.s3 = Aws(), S3(self.functions.call)
         aws.dynamodb = self.dynamodb = DynamoDb(self.functions.call, 1, self.referee.item_written)
         aws.machines = self.machines = Machines(self, definitions, step.handler)
@@ -141,6 +142,7 @@ class World:
         with ExitStack() as stack:
             self._clock = stack.enter_context(time_machine.travel(START, tick=False))
             stack.enter_context(patch.dict(os.environ, ENVIRONMENT))
+            stack.enter_context(patch.object(self.instance.settings, "worker", self._worker_settings()))
             stack.enter_context(patch("time.sleep", self.functions.sleep))
             quiet = dict.fromkeys(("info", "warning", "append_keys", "clear_state"), lambda *_, **__: None)
             stack.enter_context(patch.multiple(logger, **quiet, exception=_raise_unless_injected))
@@ -193,9 +195,27 @@ class World:
         self.functions.invoke_later("sweeper", handle)
 
     def wind_down(self):
-        self.until(lambda: not self.referee.left_over() and not self.functions.retries_due, "the clean-up")
+        def is_clean():
+            return not self.referee.left_over() and not self.functions.retries_due
+
+        self.until(is_clean, "the clean-up")
+        if self.weather.spares:
+            self.want_spares(True)
+            self.until(lambda: len(self.ecs.waiting()) == self.weather.spares, "as many spares as are wanted")
+            self.want_spares(False)
+            self.until(lambda: is_clean() and not self.ecs.running(), "the spares to leave after hours")
         self.referee.nothing_is_doubled()
         self.referee.endings_are_shown()
+
+    def want_spares(self, wanted):
+        """Their hours begin or end."""
+        self.functions.note(f"HOURS {'begin' if wanted else 'end'}")
+        self.instance.settings.worker.spare_workers.days = list(get_args(Day)) if wanted else []
+
+    def _worker_settings(self):
+        spares = SpareWorkers(count=self.weather.spares, days=list(get_args(Day)), from_hour=0, to_hour=24)
+        own = {"max_workers": self.weather.max_workers, "idle_seconds": self.weather.idle_seconds}
+        return self.instance.settings.worker.model_copy(update=own | {"spare_workers": spares})
 
     def _on_schedule(self):
         self.sweep("Scheduled Event")

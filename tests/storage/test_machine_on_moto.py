@@ -24,7 +24,7 @@ from forgehand.workflows.compiler import STEP_FUNCTION
 from forgehand_cli.children import wait_until
 from forgehand_functions import step
 from tests.simulation.forge import MAINTAINER, Site
-from tests.simulation.world import ENVIRONMENT, SimulatedInstance, catalog_of
+from tests.simulation.world import ENVIRONMENT, SimulatedInstance, simulated_catalog
 
 WORKFLOW = "smithy-development"
 MACHINES = "arn:aws:states:us-east-1:123456789012:stateMachine:"
@@ -38,7 +38,7 @@ class Rig:
         self.turn, self.hints, self.errors, self.calls = threading.Lock(), [], [], 0
         self.site = Site(lambda hint, about="": self.hints.append(hint))
         self.functions, self.referee = SimpleNamespace(call=lambda name, apply, forge: apply()), Mock()
-        catalog, self.definitions = catalog_of(2, 0)
+        catalog, self.definitions = simulated_catalog()
         self.instance = SimulatedInstance(catalog, Aws(), self)
         self.instance.aws.ecs = Mock(**{"run_task.return_value": {"tasks": [{"taskArn": "task"}]}})
         self.instance.aws.ecs.exceptions.InvalidParameterException = LookupError

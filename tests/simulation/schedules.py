@@ -1,0 +1,19 @@
+"""Who takes part in a random schedule."""
+
+from tests.simulation.reviews import Contributor, Teacher
+from tests.simulation.stories import Developer, Owner, Planner, side_by_side
+
+CASTS = [
+    *[[Developer]] * 5,
+    *[[Developer, Developer]] * 2,
+    *[[Planner]] * 2,
+    [Owner],
+    *[[Contributor]] * 3,
+    *[[Teacher]] * 2,
+    [Contributor, Teacher],
+]
+
+
+def schedule(world):
+    side_by_side(world, [person(world).see_through for person in world.rng.choice(CASTS)])
+    world.wind_down()
