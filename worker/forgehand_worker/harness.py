@@ -72,10 +72,18 @@ class Conversation:
         async for message in self._client.receive_response():
             if isinstance(message, sdk.ResultMessage):
                 return message
+            if isinstance(message, sdk.SystemMessage) and message.subtype == "init":
+                self._name_missing_servers(message.data["mcp_servers"])
             if isinstance(message, sdk.AssistantMessage | sdk.UserMessage) and isinstance(message.content, list):
                 for block in message.content:
                     self._transcribe(block)
         return None
+
+    def _name_missing_servers(self, servers: list[dict[str, str]]) -> None:
+        """The harness goes on without their tools, and says nothing."""
+        for server in servers:
+            if server["status"] != "connected":
+                self._say("note", f"The MCP server {server['name']} offers no tools: its status is {server['status']}.")
 
     def _transcribe(self, block: sdk.ContentBlock) -> None:
         if isinstance(block, sdk.TextBlock):

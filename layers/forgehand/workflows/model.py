@@ -1,10 +1,11 @@
 """A workflow definition, as people write it."""
 
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from forgehand.config.connectors import ActorName, WebAddress
+from forgehand.config.connectors import ActorName
 from forgehand.config.section import AnyCase, Section, Several
 from forgehand.events import Event, EventKind
 from forgehand.runs.run import Ending
@@ -37,7 +38,16 @@ class McpServer(Section):
     command: str | None = None
     args: Several[str] = []
     env: dict[str, str] = {}
-    url: WebAddress | None = None
+    url: str | None = None
+    """Called as written: a server may mind its last slash or its query."""
+
+    @field_validator("url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        address = urlsplit(url or "")
+        if url and (address.scheme not in ("https", "http") or not address.hostname or address.username):
+            raise ValueError("give an address with no password, as in https://docs.example.com/mcp")
+        return url
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
