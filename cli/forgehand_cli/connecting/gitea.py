@@ -3,6 +3,7 @@
 from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
+from forgehand.forges.addresses import repo_path
 from forgehand.forges.gitea.paging import counted
 from forgehand_cli.connecting.admin import Access, Webhook, fault_of, no_such_account
 
@@ -39,7 +40,7 @@ class Setup:
         self._http.send("POST", "/user/repos" if is_own else f"/orgs/{quote(owner)}/repos", repository)
 
     def webhook(self, repository: str, address: str) -> Webhook | None:
-        for hook in counted(self._http, f"{_repo(repository)}/hooks"):
+        for hook in counted(self._http, f"{repo_path(repository)}/hooks"):
             if hook["config"]["url"] == address:
                 # The one event for reviews is read back as one for each verdict.
                 events = {event.removesuffix("_approved") for event in hook["events"]}
@@ -51,26 +52,24 @@ class Setup:
         """An edit cannot change the secret, so the webhook is replaced: the new one first, to lose no event."""
         config = {"url": address, "content_type": "json", "secret": secret}
         hook = {"type": self._provider, "active": True, "events": self.events, "config": config}
-        self._http.send("POST", f"{_repo(repository)}/hooks", hook)
+        self._http.send("POST", f"{repo_path(repository)}/hooks", hook)
         if present:
-            self._http.send("DELETE", f"{_repo(repository)}/hooks/{present.id}")
+            self._http.send("DELETE", f"{repo_path(repository)}/hooks/{present.id}")
 
     def labels(self, repository: str) -> list[str]:
-        return [label["name"] for label in counted(self._http, f"{_repo(repository)}/labels")]
+        return [label["name"] for label in counted(self._http, f"{repo_path(repository)}/labels")]
 
     def create_label(self, repository: str, name: str, color: str, description: str) -> None:
         label = {"name": name, "color": f"#{color}", "description": description}
-        self._http.send("POST", f"{_repo(repository)}/labels", label)
+        self._http.send("POST", f"{repo_path(repository)}/labels", label)
 
     def has_access(self, repository: str, actor: Actor) -> bool:
-        writers = self._http.get(f"{_repo(repository)}/assignees")
+        writers = self._http.get(f"{repo_path(repository)}/assignees")
         return actor.username.lower() in (user["login"].lower() for user in writers)
 
     def give_access(self, repository: str, actor: Actor) -> None:
         if not self._http.find(f"/users/{quote(actor.username)}"):
             raise no_such_account(actor)
-        self._http.send("PUT", f"{_repo(repository)}/collaborators/{quote(actor.username)}", {"permission": "write"})
-
-
-def _repo(name: str) -> str:
-    return f"/repos/{quote(name)}"
+        self._http.send(
+            "PUT", f"{repo_path(repository)}/collaborators/{quote(actor.username)}", {"permission": "write"}
+        )

@@ -6,9 +6,10 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
 from forgehand.errors import Problem
+from forgehand.forges.addresses import repo_path
 from forgehand.forges.errors import ForgeError
 from forgehand.forges.github.access import MachineUser
-from forgehand.forges.github.addresses import PAGE, api_url, repo_path
+from forgehand.forges.github.addresses import PAGE, api_url
 from forgehand.forges.github.app import App
 from forgehand.forges.github.webhooks import EVENTS
 from forgehand.forges.http import Http

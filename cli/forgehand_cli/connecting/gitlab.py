@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
 from forgehand.errors import Problem
-from forgehand.forges.gitlab.adapter import DEVELOPER, PAGE, project
+from forgehand.forges.gitlab.adapter import DEVELOPER
+from forgehand.forges.gitlab.addresses import PAGE, project
 from forgehand.forges.gitlab.webhooks import SIGNING_PREFIX
 from forgehand_cli.connecting.admin import Access, Webhook, fault_of, no_such_account
 

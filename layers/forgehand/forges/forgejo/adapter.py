@@ -1,10 +1,10 @@
 """Forgejo's API as a `Forge`."""
 
 from contextlib import suppress
-from urllib.parse import quote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Comment
+from forgehand.forges.addresses import pull_path, repo_path
 from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import reading
@@ -22,7 +22,7 @@ def connect(name: str, connector: Connector, actor: Actor, read_secret: ReadSecr
 class Forgejo(Gitea):
     def reply(self, to: Comment, text: str) -> Comment:
         """Forgejo shows as one thread only the comments that one review has on a line."""
-        reviews = f"/repos/{quote(to.subject.repository)}/pulls/{to.subject.number}/reviews"
+        reviews = f"{pull_path(to.subject)}/reviews"
         for review in reversed(self._reviews(to.subject) if to.thread else []):
             comments = f"{reviews}/{review['id']}/comments"
             for found in self._http.get(comments) if review["comments_count"] else []:
@@ -36,7 +36,7 @@ class Forgejo(Gitea):
         """A status links to a run by its number in the repository, and to a job by its place in the run."""
         if not check.log_id:
             return ""
-        actions = f"/repos/{quote(repository)}/actions"
+        actions = f"{repo_path(repository)}/actions"
         number, place = map(int, check.log_id.split("/"))
         # Versions before 16 serve no logs.
         with suppress(ForgeError, IndexError):

@@ -10,11 +10,12 @@ from urllib.parse import quote
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event
 from forgehand.forges import drafts
+from forgehand.forges.addresses import issue_path, pull_path, repo_path
 from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.forge import Forge
 from forgehand.forges.github import alerts, attachments, checks, reading
 from forgehand.forges.github.access import Access, MachineUser
-from forgehand.forges.github.addresses import PAGE, issue_path, pull_path, repo_path
+from forgehand.forges.github.addresses import PAGE
 from forgehand.forges.github.app import App
 from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret

@@ -3,8 +3,9 @@
 from itertools import islice
 from typing import Any
 
+from forgehand.forges.addresses import repo_path
 from forgehand.forges.errors import ForgeError
-from forgehand.forges.github.addresses import PAGE, repo_path
+from forgehand.forges.github.addresses import PAGE
 from forgehand.forges.http import Http
 from forgehand.forges.values import Alert
 

@@ -10,10 +10,11 @@ from urllib.parse import quote, unquote
 
 import jwt
 
+from forgehand.forges.addresses import repo_path
 from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.github import redelivery
 from forgehand.forges.github.access import headers
-from forgehand.forges.github.addresses import PAGE, api_url, repo_path
+from forgehand.forges.github.addresses import PAGE, api_url
 from forgehand.forges.http import Http
 from forgehand.forges.times import iso, seconds
 from forgehand.subjects import is_listed

@@ -5,7 +5,7 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from forgehand.events import Comment
-from forgehand.forges.github.addresses import issue_path, repo_path
+from forgehand.forges.addresses import issue_path, repo_path
 from forgehand.forges.http import Http
 from forgehand.forges.values import Attachment
 from forgehand.subjects import Subject

@@ -11,28 +11,24 @@ from urllib.parse import quote, unquote
 
 from forgehand.config.connectors import Actor, Connector
 from forgehand.events import Account, Comment, Event
-from forgehand.forges.errors import ForgeError, ForgeUnavailable, NotFound
+from forgehand.forges.errors import ForgeError, NotFound
 from forgehand.forges.forge import Forge
-from forgehand.forges.gitlab import reading
+from forgehand.forges.gitlab import alerts, checks, reading, reviews
+from forgehand.forges.gitlab.addresses import COLLECTIONS, PAGE, project, segment, subject_path
+from forgehand.forges.gitlab.quick_actions import inert
 from forgehand.forges.http import Http
 from forgehand.forges.paths import collide
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso
 from forgehand.forges.values import Alert, Attachment, Check, Issue, Pull, Remark, Repository
-from forgehand.subjects import Subject, SubjectKind, is_listed
+from forgehand.subjects import Subject, is_listed
 
 DEVELOPER = 30
-PAGE = 100
 
 Authored = TypeVar("Authored", Comment, Event, Issue, Pull)
 
-_LOG_BYTES = 2 * 1024 * 1024
 _TOUCH_SECONDS = 60
-_COLLECTIONS: dict[SubjectKind, str] = {"issue": "issues", "pull": "merge_requests"}
-_ALERT_STATES = {"dismissed": "dismissed", "resolved": "fixed"}
 _UPLOAD = re.compile(r"/uploads/([0-9a-f]{32})/([^\s/)\"'<>?#]+)")
-_LOG_SECTION = re.compile(r"section_(?:start|end):\d+:\S+\r")
-_QUICK_ACTION = re.compile(r"^\r*(?=/\w+(?:\s|$))", re.MULTILINE)
 
 
 def connect(name: str, connector: Connector, actor: Actor, read_secret: ReadSecret) -> Forge:
@@ -97,7 +93,7 @@ class GitLab:
         return "Basic " + base64.b64encode(f"{self._username}:{self._token()}".encode()).decode()
 
     def history(self, subject: Subject, since: float) -> list[Event]:
-        path = _path(subject)
+        path = subject_path(subject)
         # Labels are read before notes, so that an approval is never seen without the comments that came before it.
         events = [
             reading.opening(subject, self._http.get(path)),
@@ -117,7 +113,7 @@ class GitLab:
         return [
             Subject(self._connector, name, kind, found["iid"])
             for scope in sorted(scopes)
-            for kind, collection in _COLLECTIONS.items()
+            for kind, collection in COLLECTIONS.items()
             for found in self._all(f"{scope}/{collection}", scope="all", state="all", updated_after=after)
             if is_listed(name := re.split("[#!]", found["references"]["full"])[0], repositories)
         ]
@@ -127,31 +123,35 @@ class GitLab:
         return 0
 
     def comments(self, subject: Subject) -> list[Comment]:
-        comments = reading.comments(subject, self._page(subject), list(self._all(f"{_path(subject)}/discussions")))
+        comments = reading.comments(
+            subject, self._page(subject), list(self._all(f"{subject_path(subject)}/discussions"))
+        )
         return [self._vetted(comment) for comment in comments]
 
     def comment(self, subject: Subject, text: str) -> Comment:
-        note = self._http.send("POST", f"{_path(subject)}/notes", {"body": _inert(text)})
+        note = self._http.send("POST", f"{subject_path(subject)}/notes", {"body": inert(text)})
         return self._vetted(reading.comment(subject, self._page(subject), note))
 
     def edit_comment(self, subject: Subject, comment_id: str, text: str) -> None:
-        self._http.send("PUT", f"{_path(subject)}/notes/{comment_id}", {"body": _inert(text)})
+        self._http.send("PUT", f"{subject_path(subject)}/notes/{comment_id}", {"body": inert(text)})
 
     def reply(self, to: Comment, text: str) -> Comment:
         if not to.thread:
             return self.comment(to.subject, text)
-        note = self._http.send("POST", f"{_path(to.subject)}/discussions/{to.thread}/notes", {"body": _inert(text)})
+        note = self._http.send(
+            "POST", f"{subject_path(to.subject)}/discussions/{to.thread}/notes", {"body": inert(text)}
+        )
         return self._vetted(reading.comment(to.subject, self._page(to.subject), note, to.thread))
 
     def _page(self, subject: Subject) -> str:
-        return f"{self._url}/{quote(subject.repository)}/-/{_COLLECTIONS[subject.kind]}/{subject.number}"
+        return f"{self._url}/{quote(subject.repository)}/-/{COLLECTIONS[subject.kind]}/{subject.number}"
 
     def attachments(self, subject: Subject, comments: list[Comment], body: str) -> list[Attachment]:
         # The address in the text is a web page, which takes no token.
         uploads = f"{self._url}/api/v4{project(subject.repository)}/uploads"
         found = _UPLOAD.findall("\n".join([body, *(comment.text for comment in comments)]))
         return [
-            Attachment(name=name, url=f"{uploads}/{secret}/{_part(name)}")
+            Attachment(name=name, url=f"{uploads}/{secret}/{segment(name)}")
             for secret, name in dict.fromkeys((secret, unquote(name)) for secret, name in found)
             if name.strip(".")
         ]
@@ -160,7 +160,7 @@ class GitLab:
         return self._http.download(attachment.url, limit)
 
     def issue(self, subject: Subject) -> Issue:
-        found = self._http.get(_path(subject))
+        found = self._http.get(subject_path(subject))
         if found.get("confidential") and not self.repository(subject.repository).private:
             raise ForgeError(
                 f"{subject} is confidential, but whoever can see the project could read a plan or a merge request "
@@ -179,7 +179,7 @@ class GitLab:
 
     def open_issue(self, repository: str, title: str, body: str, labels: list[str]) -> Issue:
         names = ",".join(self._spelling(repository, label) for label in labels)
-        issue = {"title": title, "description": _inert(body), "labels": names}
+        issue = {"title": title, "description": inert(body), "labels": names}
         made = self._http.send("POST", f"{project(repository)}/issues", issue)
         return self._vetted(self._as_issue(repository, made))
 
@@ -192,19 +192,19 @@ class GitLab:
     def _add_person(self, subject: Subject, role: str, username: str) -> bool:
         """The free tier keeps only the first of a list, and every tier silently drops whoever has no access."""
         wanted = [user["id"] for user in self._http.get("/users", username=username)]
-        present = [user["id"] for user in self._http.get(_path(subject))[f"{role}s"]]
+        present = [user["id"] for user in self._http.get(subject_path(subject))[f"{role}s"]]
         if not wanted or wanted[0] in present:
             return bool(wanted)
-        changed = self._http.send("PUT", _path(subject), {f"{role}_ids": wanted + present})
+        changed = self._http.send("PUT", subject_path(subject), {f"{role}_ids": wanted + present})
         return wanted[0] in (user["id"] for user in changed[f"{role}s"])
 
     def add_label(self, subject: Subject, label: str) -> None:
-        self._http.send("PUT", _path(subject), {"add_labels": self._spelling(subject.repository, label)})
+        self._http.send("PUT", subject_path(subject), {"add_labels": self._spelling(subject.repository, label)})
 
     def remove_label(self, subject: Subject, label: str) -> bool:
-        present = [name for name in self._http.get(_path(subject))["labels"] if name.lower() == label.lower()]
+        present = [name for name in self._http.get(subject_path(subject))["labels"] if name.lower() == label.lower()]
         if present:
-            self._http.send("PUT", _path(subject), {"remove_labels": ",".join(present)})
+            self._http.send("PUT", subject_path(subject), {"remove_labels": ",".join(present)})
         return bool(present)
 
     def _spelling(self, repository: str, label: str) -> str:
@@ -217,12 +217,12 @@ class GitLab:
         return {found["name"]: found["commit"]["id"] for found in listed}
 
     def branch_head(self, repository: str, branch: str) -> str | None:
-        found = self._http.find(f"{project(repository)}/repository/branches/{_part(branch)}")
+        found = self._http.find(f"{project(repository)}/repository/branches/{segment(branch)}")
         return str(found["commit"]["id"]) if found else None
 
     def read_file(self, repository: str, ref: str, path: str) -> bytes | None:
         with suppress(NotFound):
-            file = f"{project(repository)}/repository/files/{_part(path)}/raw"
+            file = f"{project(repository)}/repository/files/{segment(path)}/raw"
             return self._http.request("GET", file, {"ref": ref}).content
         return None
 
@@ -245,7 +245,7 @@ class GitLab:
         return f"{self._url}/{quote(repository)}/-/blob/{quote(branch)}/{quote(path)}"
 
     def pull(self, subject: Subject) -> Pull:
-        return self._vetted(reading.pull(subject, self._http.get(_path(subject))))
+        return self._vetted(reading.pull(subject, self._http.get(subject_path(subject))))
 
     def pulls(self, repository: str, open_only: bool, limit: int = 100) -> list[Pull]:
         return list(islice(self._pulls(repository, state="opened" if open_only else "all"), limit))
@@ -264,7 +264,7 @@ class GitLab:
             "source_branch": branch,
             "target_branch": base,
             "title": f"Draft: {title}" if draft else title,
-            "description": _inert(body),
+            "description": inert(body),
             "remove_source_branch": True,
         }
         made = self._http.send("POST", f"{project(repository)}/merge_requests", pull)
@@ -274,7 +274,7 @@ class GitLab:
         return reading.pull(Subject(self._connector, repository, "pull", found["iid"]), found)
 
     def describe_pull(self, subject: Subject, body: str) -> None:
-        self._http.send("PUT", _path(subject), {"description": _inert(body)})
+        self._http.send("PUT", subject_path(subject), {"description": inert(body)})
 
     def request_review(self, subject: Subject, username: str) -> None:
         if not self._add_person(subject, "reviewer", username):
@@ -298,127 +298,26 @@ class GitLab:
         return {file[side] for file in found["diffs"] for side in ("old_path", "new_path")}
 
     def diff(self, subject: Subject) -> str:
-        return self._http.request("GET", f"{_path(subject)}/raw_diffs").text
+        return self._http.request("GET", f"{subject_path(subject)}/raw_diffs").text
 
     def review(self, pull: Pull, summary: str, remarks: list[Remark]) -> None:
-        """Each remark is a request of its own, so the summary comes last and a repeat leaves out what is there."""
-        path, me = _path(pull.subject), int(self.account().id)
+        """The summary comes last, as it marks the review as made."""
+        me = int(self.account().id)
         if remarks:
-            commits = self._diff_commits(pull)
-            notes = (discussion["notes"][0] for discussion in self._all(f"{path}/discussions"))
-            posted = [(note.get("position") or {}, note["body"]) for note in notes if note["author"]["id"] == me]
-            there = {(at.get("head_sha"), at.get("new_path"), at.get("new_line"), body) for at, body in posted}
-            for remark in remarks:
-                if (pull.head, remark.path, remark.line, _inert(remark.text).rstrip()) not in there:
-                    self._remark(path, commits, remark)
+            reviews.post_remarks(self._http, pull, remarks, me)
         self.comment(pull.subject, summary)
-        # Older versions send no event when a present reviewer is asked again.
-        reviewers = [user["id"] for user in self._http.get(path)["reviewers"]]
-        if me in reviewers:
-            with suppress(ForgeError):
-                self._http.send("PUT", path, {"reviewer_ids": [other for other in reviewers if other != me]})
-
-    def _diff_commits(self, pull: Pull) -> dict[str, str]:
-        for version in self._all(f"{_path(pull.subject)}/versions"):
-            if version["head_commit_sha"] == pull.head:
-                return {f"{name}_sha": version[f"{name}_commit_sha"] for name in ("base", "start", "head")}
-        raise ForgeUnavailable(f"The forge of the connector {self._connector} has not yet made the diff of {pull.url}.")
-
-    def _remark(self, path: str, commits: dict[str, str], remark: Remark) -> None:
-        place = {"new_path": remark.path, "old_path": remark.old_path or remark.path, "new_line": remark.line}
-        unchanged = {"old_line": remark.old_line} if remark.old_line else {}
-        position = {"position_type": "text", **commits, **place, **unchanged}
-        try:
-            self._http.send("POST", f"{path}/discussions", {"body": _inert(remark.text), "position": position})
-        except ForgeError as error:
-            if error.status != 400:
-                raise
-            # The line is outside the diff, or in a file too large to be shown.
-            where = f"`{' '.join(remark.path.replace('`', '').split())}:{remark.line}`"
-            self._http.send("POST", f"{path}/discussions", {"body": _inert(f"{where}\n\n{remark.text}")})
+        reviews.withdraw(self._http, pull, me)
 
     def checks(self, repository: str, commit: str) -> list[Check]:
-        commits = [commit, *self._merged_results(repository, commit)]
-        statuses = [
-            status
-            for tested in commits
-            for status in self._all(f"{project(repository)}/repository/commits/{tested}/statuses")
-        ]
-        latest = {status["name"]: status for status in sorted(statuses, key=lambda status: status["id"])}
-        checks = [reading.check(status, f"{self._url}/{quote(repository)}/-/jobs") for status in latest.values()]
-        if not any(check.state == "failed" for check in checks):
-            checks += self._failure_to_start(repository, commits)
-        return checks
-
-    def _failure_to_start(self, repository: str, commits: list[str]) -> list[Check]:
-        """A pipeline that GitLab refuses to run, as for a mistake in its definition, has no job that could fail."""
-        path = f"{project(repository)}/pipelines"
-        # A project that has turned GitLab's own CI off refuses this list.
-        with suppress(ForgeError):
-            pipelines = [found for commit in commits for found in self._http.get(path, sha=commit, per_page=1)]
-            newest = max(pipelines, key=lambda found: found["id"], default=None)
-            if newest and newest["status"] == "failed":
-                pipeline = self._http.get(f"{path}/{newest['id']}")
-                return [] if pipeline["started_at"] else [reading.unstarted(pipeline)]
-        return []
-
-    def _merged_results(self, repository: str, commit: str) -> Iterator[str]:
-        """The commits on which merge requests' pipelines test this head as merged into its base."""
-        commits = f"{project(repository)}/repository/commits"
-        for found in self._all(f"{commits}/{commit}/merge_requests"):
-            if found["state"] != "opened" or found["sha"] != commit:
-                continue
-            pipelines = self._http.get(f"{project(repository)}/merge_requests/{found['iid']}/pipelines")
-            merged = next(
-                (p["sha"] for p in pipelines if p["ref"] == f"refs/merge-requests/{found['iid']}/merge"), None
-            )
-            if merged and commit in (self._http.find(f"{commits}/{merged}") or {}).get("parent_ids", []):
-                yield merged
+        return checks.checks(self._http, repository, commit, f"{self._url}/{quote(repository)}/-/jobs")
 
     def check_log(self, repository: str, check: Check) -> str:
-        if not check.log_id:
-            return ""
-        # A job that only triggers another pipeline has no log.
-        with suppress(ForgeError):
-            log = self._http.tail(f"{project(repository)}/jobs/{check.log_id}/trace", _LOG_BYTES)
-            return _LOG_SECTION.sub("", log.decode(errors="replace"))
-        return ""
+        return checks.log(self._http, repository, check)
 
     def alerts(self, repository: str) -> list[Alert]:
-        # Only the Ultimate tier has this list.
-        with suppress(ForgeError):
-            return [
-                Alert(
-                    title=found["name"],
-                    severity=found["severity"],
-                    state=_ALERT_STATES.get(found["state"], "open"),
-                    path=(found.get("location") or {}).get("file", ""),
-                )
-                for found in self._http.get(f"{project(repository)}/vulnerability_findings", scope="all", per_page=PAGE)
-            ]
-        return []
-
-
-def project(name: str) -> str:
-    return f"/projects/{_part(name)}"
-
-
-def _part(name: str) -> str:
-    return quote(name, safe="")
-
-
-def _path(subject: Subject) -> str:
-    return f"{project(subject.repository)}/{_COLLECTIONS[subject.kind]}/{subject.number}"
+        return alerts.alerts(self._http, repository)
 
 
 def _scope(found: Any) -> str:
     name = found["path_with_namespace"]
-    return f"/groups/{_part(name.partition('/')[0])}" if found["namespace"]["kind"] == "group" else project(name)
-
-
-def _inert(text: str) -> str:
-    """Moves every line that reads as a quick action off the margin, where alone it would run.
-
-    Also in code, since GitLab's Markdown has blocks of its own that can end a code block early.
-    """
-    return _QUICK_ACTION.sub(lambda found: " " if found.start() else "\\", text)
+    return f"/groups/{segment(name.partition('/')[0])}" if found["namespace"]["kind"] == "group" else project(name)
