@@ -1,13 +1,16 @@
 """The HTTP layer that all adapters share, against a server on loopback and a clock that only pretends to sleep."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
+import httpx
 import pytest
 
 from forgehand.errors import Transient
 from forgehand.forges import http as module
 from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.http import Http
+from forgehand.forges.patience import limited_patience
 from forgehand.workflows.compiler import _RETRIES
 from tests.forges.fakes.server import Answer, FakeServer, route
 
@@ -74,6 +77,20 @@ def test_a_write_that_may_have_happened_is_not_repeated(server, http, failure):
     with pytest.raises(Transient):
         http.send("POST", "/things", {"n": 1})
     assert server.things == [{"n": 1}]
+
+
+def test_limited_patience_gives_up_on_the_forge_that_hangs_and_on_no_other(server, http, monkeypatch):
+    with Things() as other:
+        with limited_patience():
+            with monkeypatch.context() as hanging:
+                hanging.setattr(httpx.HTTPTransport, "handle_request", Mock(side_effect=httpx.ReadTimeout("")))
+                for _ in range(2):
+                    with pytest.raises(Transient, match="ReadTimeout"):
+                        http.get("/things")
+            with pytest.raises(Transient, match="has stopped answering"):
+                connect(server).get("/things")
+            assert connect(other).get("/things") == []
+        assert http.get("/things") == []
 
 
 def test_a_short_rate_limit_is_waited_out_even_for_a_write(server, http, clock):

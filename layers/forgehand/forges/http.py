@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from forgehand.forges import patience
 from forgehand.forges.errors import Conflict, ForgeError, ForgeUnavailable, NotFound
 
 _READ_TRIES = 3
@@ -143,6 +144,9 @@ class Http:
 
     def _exchange(self, request: httpx.Request, stream: bool) -> httpx.Response:
         """A failed write may have been carried out, so only one that a rate limit refused is sent again."""
+        host = request.url.netloc.decode()
+        if patience.has_run_out(host):
+            raise self._unavailable("has stopped answering")
         for attempt in range(_READ_TRIES):
             self._respect_the_limit()
             try:
@@ -154,6 +158,8 @@ class Http:
                 failure = self._unavailable(
                     f"cannot be reached ({type(error).__name__}). Check its url, and that it takes calls from here"
                 )
+                if isinstance(error, httpx.TimeoutException) and patience.count_timeout(host):
+                    break
             else:
                 if (pause := _pause_asked(response)) is not None:
                     self._blocked_until = time.time() + pause

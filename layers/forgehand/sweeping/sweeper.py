@@ -7,6 +7,7 @@ from typing import TypeVar
 from forgehand import metrics
 from forgehand.aws import logger
 from forgehand.errors import Problem, Transient
+from forgehand.forges.patience import limited_patience
 from forgehand.instance import Instance
 from forgehand.sweeping import changes, checks, heads, strays
 from forgehand.sweeping.runs import repair
@@ -14,7 +15,7 @@ from forgehand.sweeping.stuck import is_stuck
 from forgehand.workers import spares
 
 SWEEP = "sweep"
-# A look takes four requests to the forge, which are mostly answered with 304.
+# A look takes about five requests to the forge, which are mostly answered with 304.
 _CHECKS_A_MINUTE = 5
 # In most regions Step Functions describes 250 executions at once, and then only ten a second.
 _EXECUTIONS_A_MINUTE = 200
@@ -25,6 +26,7 @@ _ROUND_MINUTES = 5
 T = TypeVar("T")
 
 
+@limited_patience()
 def sweep(instance: Instance, at: float, asked: bool = False) -> None:
     """A sweep that was `asked` for leaves nothing to a later one, whatever that costs of the forge's rate limit."""
     runs = instance.runs.unsettled()
