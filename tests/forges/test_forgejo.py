@@ -41,6 +41,10 @@ class Differences(FakeServer):
     def issue(self, call):
         return remark(1, "", 0)
 
+    @route("GET", "/api/v1/orgs/acme/labels")
+    def list_shared_labels(self, call):
+        return Answer(404)
+
     @route("GET", REPO + "/labels")
     def list_labels(self, call):
         return Answer(200, first_page_by_default(call, self.labels), {"X-Total-Count": len(self.labels)})

@@ -4,8 +4,10 @@ import time
 
 import httpx
 
+from forgehand.forges.gitea.adapter import Gitea
 from forgehand.forges.times import iso
 from forgehand_cli.children import wait_until
+from tests.forges.site import unique
 
 JOB = "{runs-on: here, steps: [{run: make}]}"
 WORKFLOW = f"on: push\njobs:\n  lint: {JOB}\n  tests: {JOB}\n"
@@ -39,3 +41,26 @@ def test_a_failed_job_is_a_failed_check_with_its_own_log(sites):
     lint, tests = sorted(forge.checks(person.repository, head), key=lambda check: check.name)
     assert (lint.state, tests.state) == ("passed", "failed") and tests.url.startswith(person.url)
     assert "The log of tests." in forge.check_log(person.repository, tests)
+
+
+def test_an_organisations_label_is_used_and_not_made_again(sites, gitea):
+    site, label = sites("gitea"), unique("Shared")
+    person, neighbour, forge = site.new_repository({}), site.new_repository({}), site.forge()
+    gitea.call("POST", "/orgs/contract/labels", {"name": label, "color": "#888888"})
+    first, _ = person.open_issue("First", ""), person.open_issue("Unlabelled", "")
+    forge.add_label(first, label.lower())
+    forge.open_issue(person.repository, "Second", "", [label])
+    forge.open_issue(neighbour.repository, "Elsewhere", "", [label])
+
+    assert person.call("GET", "/labels") == []
+    assert [issue.title for issue in forge.issues(person.repository, label.upper())] == ["Second", "First"]
+    assert [issue.title for issue in forge.issues(person.repository, label, own=True)] == ["Second"]
+    assert forge.remove_label(first, label)
+
+
+def test_a_token_that_may_not_read_the_organisation_still_labels(sites, gitea):
+    person = sites("gitea").new_repository({})
+    wanted = {"name": unique("narrow"), "scopes": ["write:repository", "write:issue", "read:user"]}
+    token = httpx.post(f"{gitea.url}/api/v1/users/smithy/tokens", json=wanted, auth=("smithy", gitea.password))
+    forge = Gitea("main", gitea.url, "smithy", lambda: token.json()["sha1"])
+    assert forge.open_issue(person.repository, "Greet", "", ["own"]).labels == ["own"]

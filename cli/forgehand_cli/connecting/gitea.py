@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from forgehand.config.connectors import Actor
 from forgehand.forges.addresses import repo_path
+from forgehand.forges.gitea import labels
 from forgehand.forges.gitea.paging import counted
 from forgehand_cli.connecting.admin import Access, Webhook, fault_of, no_such_account
 
@@ -57,7 +58,7 @@ class Setup:
             self._http.send("DELETE", f"{repo_path(repository)}/hooks/{present.id}")
 
     def labels(self, repository: str) -> list[str]:
-        return [label["name"] for label in counted(self._http, f"{repo_path(repository)}/labels")]
+        return [label["name"] for label in labels.usable(self._http, repository).values()]
 
     def create_label(self, repository: str, name: str, color: str, description: str) -> None:
         label = {"name": name, "color": f"#{color}", "description": description}

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -15,7 +15,7 @@ from forgehand.forges import drafts
 from forgehand.forges.addresses import issue_path, pull_path, repo_path
 from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.forge import Forge
-from forgehand.forges.gitea import reading
+from forgehand.forges.gitea import labels, reading
 from forgehand.forges.gitea.paging import PAGE, counted, timeline
 from forgehand.forges.http import Http
 from forgehand.forges.paths import collide, touched
@@ -25,6 +25,7 @@ from forgehand.forges.values import Alert, Attachment, Check, CheckState, Issue,
 from forgehand.subjects import Subject, is_listed
 
 _LOG_BYTES = 2 * 1024 * 1024
+_EVERY_ISSUE = {"state": "all", "type": "issues", "limit": PAGE}
 _STATES: dict[str, CheckState] = {"pending": "pending", "failure": "failed", "error": "failed"}
 
 
@@ -150,12 +151,25 @@ class Gitea:
         return reading.issue(subject, self._http.get(issue_path(subject)))
 
     def issues(self, repository: str, label: str | None = None, own: bool = False, limit: int = 100) -> list[Issue]:
-        # A filter on a label that does not exist lets every issue through.
-        if label and not (label := self._labels(repository).get(label.lower(), {}).get("name")):
+        if not label:
+            found = self._listed(repository, own)
+        elif shared := labels.shared(self._http, repository).get(label.lower()):
+            found = self._searched(repository, own, shared["name"])
+        elif known := labels.own(self._http, repository).get(label.lower()):
+            found = self._listed(repository, own, known["name"])
+        else:
             return []
-        query = {"state": "all", "type": "issues", "labels": label, "created_by": self._username if own else None}
-        found = self._http.items(f"{repo_path(repository)}/issues", limit=PAGE, **query)
         return [self._as_issue(repository, issue) for issue in islice(found, limit)]
+
+    def _listed(self, repository: str, own: bool, label: str | None = None) -> Iterator[Any]:
+        """A filter on any label but the repository's own lets every issue through."""
+        query = {"labels": label, "created_by": self._username if own else None}
+        return self._http.items(f"{repo_path(repository)}/issues", **_EVERY_ISSUE, **query)
+
+    def _searched(self, repository: str, own: bool, label: str) -> Iterator[Any]:
+        query = {"labels": label, "created": own, "owner": repository.partition("/")[0]}
+        found = self._http.items("/repos/issues/search", **_EVERY_ISSUE, **query)
+        return (issue for issue in found if issue["repository"]["full_name"].lower() == repository.lower())
 
     def open_issue(self, repository: str, title: str, body: str, labels: list[str]) -> Issue:
         issue = {"title": title, "body": body, "labels": [self._label_id(repository, label) for label in labels]}
@@ -184,11 +198,8 @@ class Gitea:
             self._http.send("DELETE", f"{issue_path(subject)}/labels/{found['id']}")
         return bool(present)
 
-    def _labels(self, repository: str) -> dict[str, Any]:
-        return {found["name"].lower(): found for found in counted(self._http, f"{repo_path(repository)}/labels")}
-
     def _label_id(self, repository: str, label: str) -> int:
-        found = self._labels(repository).get(label.lower())
+        found = labels.usable(self._http, repository).get(label.lower())
         found = found or self._http.send("POST", f"{repo_path(repository)}/labels", {"name": label, "color": "#5b6b7b"})
         return int(found["id"])
 
