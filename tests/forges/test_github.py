@@ -185,6 +185,25 @@ def test_a_workflow_that_ran_again_counts_once_and_logs_are_fetched(github, forg
     ]
     logs = [forge.check_log(repo.name, check) for check in checks if check.state == "failed"]
     assert logs == ["The log of 2.", "Down by 3%."]
+    github.fake.fail(Answer(403), when=lambda call: "head_sha" in call.query)
+    assert ("test", "failed") in [(check.name, check.state) for check in forge.checks(repo.name, head)]
+
+
+@pytest.mark.parametrize("conclusion", ["startup_failure", "failure"])
+def test_a_workflow_that_cannot_start_is_a_failed_check_until_it_runs(github, forge, repo, conclusion):
+    head = repo.git.resolve("main")
+    github.fake.run_job(repo, head, "lint", "success", workflow=1)
+    github.fake.run_workflow(repo, head, conclusion, workflow=2)
+    github.fake.run_workflow(repo, head, "skipped", workflow=3)
+    _, unstarted = forge.checks(repo.name, head)
+    assert (unstarted.name, unstarted.state) == (".github/workflows/2.yml", "failed")
+    assert "/actions/runs/" in unstarted.url and forge.check_log(repo.name, unstarted) == ""
+
+    github.fake.fail(Answer(404), when=lambda call: "head_sha" in call.query)
+    assert [check.name for check in forge.checks(repo.name, head)] == ["lint"]
+    github.fake.run_job(repo, head, "test", "success", workflow=2)
+    _, test = forge.checks(repo.name, head)
+    assert (test.name, test.part_of) == ("test", unstarted.name)
 
 
 def test_alerts_come_from_whichever_scanning_is_on(forge, repo):

@@ -190,6 +190,8 @@ def test_a_pipeline_that_fails_with_no_jobs_is_a_failed_check_until_another_runs
     assert forge.checks(name, pull.head) == []
     pipelines.append(Pipeline(pull.head, "work", "web"))
     assert forge.checks(name, pull.head) == []
+    lab.fake.run_job(name, pull.head, "test", "success")
+    assert [job.part_of for job in forge.checks(name, pull.head)] == [check.name]
 
 
 def test_findings_are_alerts_where_the_tier_has_them(lab, forge, person):

@@ -4,12 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 from forgehand.forges.addresses import repo_path
-from forgehand.forges.errors import NotFound
+from forgehand.forges.errors import ForgeError, NotFound
 from forgehand.forges.github.addresses import PAGE
 from forgehand.forges.http import Http
 from forgehand.forges.values import Check, CheckState
 
 _LOG_BYTES = 2 * 1024 * 1024
+_ACTIONS = "github-actions"
+_UNSTARTED = "The workflow failed before any job began."
 _STATES: dict[str | None, CheckState] = {
     "success": "passed",
     "neutral": "passed",
@@ -25,9 +27,12 @@ _STATES: dict[str | None, CheckState] = {
 
 
 def checks(http: Http, repository: str, commit: str) -> list[Check]:
+    # Read before the check runs, so that one which has ended is never seen without its jobs.
+    workflows = _workflow_runs(http, repository, commit)
     statuses = _all(http, f"{repo_path(repository)}/commits/{commit}/status", "statuses")
     runs = _all(http, f"{repo_path(repository)}/commits/{commit}/check-runs", "check_runs")
-    return [*map(_of_status, statuses), *map(_of_run, _latest(http, repository, commit, runs))]
+    jobs = (_of_run(run, workflows.get(_suite(run))) for run in _latest(runs, workflows))
+    return [*map(_of_status, statuses), *jobs, *_failures_to_start(runs, workflows)]
 
 
 def log(http: Http, repository: str, check: Check) -> str:
@@ -42,16 +47,36 @@ def log(http: Http, repository: str, check: Check) -> str:
     return ""
 
 
-def _latest(http: Http, repository: str, commit: str, runs: list[Any]) -> list[Any]:
+def _workflow_runs(http: Http, repository: str, commit: str) -> dict[int | None, Any]:
+    """By their check suites, oldest first. A server or a repository that has Actions turned off refuses the list."""
+    try:
+        found = _all(http, f"{repo_path(repository)}/actions/runs", "workflow_runs", head_sha=commit)
+    except ForgeError as error:
+        if error.status not in (403, 404):
+            raise
+        return {}
+    return {each.get("check_suite_id"): each for each in sorted(found, key=lambda each: each["id"])}
+
+
+def _latest(runs: list[Any], workflows: dict[int | None, Any]) -> list[Any]:
     """A workflow that ran twice on the commit counts once, but two workflows may each have a job of one name."""
-    if len({run["name"] for run in runs}) == len(runs):
-        return runs
-    started = _all(http, f"{repo_path(repository)}/actions/runs", "workflow_runs", head_sha=commit)
-    workflows = {each.get("check_suite_id"): (each["workflow_id"], each["event"]) for each in started}
     latest = {}
     for run in sorted(runs, key=lambda run: run["id"]):
-        latest[run["name"], _app(run), workflows.get((run["check_suite"] or {}).get("id"))] = run
+        workflow = workflows.get(_suite(run))
+        # A job whose workflow is unknown must not hide another's failure.
+        unknown = _suite(run) if _app(run) == _ACTIONS else None
+        latest[run["name"], _app(run), _occasion(workflow) if workflow else unknown] = run
     return list(latest.values())
+
+
+def _failures_to_start(runs: list[Any], workflows: dict[int | None, Any]) -> list[Check]:
+    """A workflow that GitHub refuses to run, as for a mistake in its file, has no check run that could fail."""
+    with_jobs = set(map(_suite, runs))
+    return [
+        Check(name=each["path"], state="failed", description=_UNSTARTED, url=each["html_url"])
+        for each in {_occasion(each): each for each in workflows.values()}.values()
+        if _STATES.get(each["conclusion"]) == "failed" and each.get("check_suite_id") not in with_jobs
+    ]
 
 
 def _of_status(status: Any) -> Check:
@@ -63,14 +88,23 @@ def _of_status(status: Any) -> Check:
     )
 
 
-def _of_run(run: Any) -> Check:
+def _of_run(run: Any, workflow: Any) -> Check:
     return Check(
         name=run["name"],
         state=_STATES.get(run["conclusion"], "pending"),
         description=run["output"]["title"] or "",
         url=run["html_url"] or "",
-        log_id=f"{'job' if _app(run) == 'github-actions' else 'output'}/{run['id']}",
+        log_id=f"{'job' if _app(run) == _ACTIONS else 'output'}/{run['id']}",
+        part_of=workflow and workflow["path"],
     )
+
+
+def _suite(run: Any) -> int | None:
+    return (run["check_suite"] or {}).get("id")
+
+
+def _occasion(workflow: Any) -> tuple[int, str]:
+    return workflow["workflow_id"], workflow["event"]
 
 
 def _app(run: Any) -> str | None:

@@ -10,6 +10,7 @@ from forgehand.forges.values import REJECTING_LABELS, Check, CheckState, Issue, 
 from forgehand.subjects import Subject
 
 _DRAFT = re.compile(r"^((draft:|\[draft\]|\(draft\))\s*)+", re.IGNORECASE)
+_PIPELINE = "pipeline"
 _CHECK_STATES: dict[str, CheckState] = {
     "success": "passed",
     "skipped": "passed",
@@ -82,12 +83,13 @@ def check(status: Any, jobs_url: str) -> Check:
         description=status["description"] or "",
         url=status["target_url"] or f"{jobs_url}/{status['id']}",
         log_id=None if status["target_url"] else str(status["id"]),
+        part_of=None if status["target_url"] else _PIPELINE,
     )
 
 
 def unstarted(pipeline: Any) -> Check:
     reason = pipeline["yaml_errors"] or "The pipeline failed before any job began."
-    return Check(name="pipeline", state="failed", description=reason, url=pipeline["web_url"])
+    return Check(name=_PIPELINE, state="failed", description=reason, url=pipeline["web_url"])
 
 
 def comment(subject: Subject, page: str, note: Any, thread: str | None = None) -> Comment:

@@ -18,13 +18,19 @@ class Ci(Core):
         with self.lock:
             if app == "github-actions":
                 self._logs[number] = log.encode()
-                started = {"check_suite_id": suite, "workflow_id": workflow, "event": "push", "head_sha": commit}
-                repo.workflow_runs.append(started)
+                self.run_workflow(repo, commit, conclusion, workflow, suite)
             else:
                 run["output"] = {"title": name, "summary": log}
             repo.check_runs.append(run)
             action = "completed" if conclusion else "created"
             self.announce(repo, "check_run", self.user(f"{app}[bot]", "Bot"), action=action, check_run=run)
+
+    def run_workflow(self, repo, commit, conclusion, workflow=1, suite=None):
+        """Alone, this is a run that has no job."""
+        suite = suite or self.next_id("suite")
+        run = {"id": suite, "check_suite_id": suite, "workflow_id": workflow, "event": "push", "head_sha": commit}
+        run |= {"path": f".github/workflows/{workflow}.yml", "conclusion": conclusion}
+        repo.workflow_runs.append(run | {"html_url": f"{self.url}/{repo.name}/actions/runs/{suite}"})
 
     def _counted(self, call, field, items, **more):
         return self.page(call, items, wrap=lambda page: {"total_count": len(items), field: page} | more)
