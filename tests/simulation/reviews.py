@@ -62,6 +62,8 @@ class Contributor(Author):
         super().__init__(world)
         self._requests = []
         """Each with the lines that there were then."""
+        self._asked_after = None
+        """The attempt that had ended when the last request was made."""
 
     @property
     def reviews(self):
@@ -75,11 +77,11 @@ class Contributor(Author):
         run, closed = self.run, max((e.order for e in self.pull.events if e.kind == "pull.closed"), default="")
         if self.pull.state != "open":
             return None if run and run.open else self.finish if self.pull.state == "merged" else self.reopen
-        asked = next((event for event, _ in reversed(self._requests) if event.order > closed), None)
+        asked = any(event.order > closed for event, _ in self._requests)
         if not run or not run.open:
             self._check_ending()
             # A cancel or a failure may use up a request. The closing that came before it does not.
-            owed = asked and (not run or run.status == "done" or came_after(asked, run))
+            owed = asked and (not run or run.status == "done" or self._asked_after == run.attempt)
             return None if owed else self.ask
         if closed > run.trigger.order or run.status != "waiting" or run.held or self.unanswered():
             return None
@@ -121,6 +123,7 @@ class Contributor(Author):
     def _request(self, ask):
         if self.pull.state == "open":
             ask()
+            self._asked_after = run.attempt if (run := self.run) and not run.open else None
             self._requests.append((self.pull.events[-1], list(self.lines)))
 
 

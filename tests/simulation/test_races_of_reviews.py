@@ -1,8 +1,14 @@
 """Races in the Architect's reviews and lessons."""
 
+from unittest.mock import patch
+
+import pytest
+
+from forgehand.posting.voice import Voice
 from forgehand.runs import takeover
 from tests.simulation.forge import MAINTAINER
 from tests.simulation.racing import answered, played, said
+from tests.simulation.referee import Violation
 from tests.simulation.reviews import Contributor, Teacher
 from tests.simulation.world import Weather, World
 
@@ -15,6 +21,16 @@ def test_a_review_whose_answer_was_lost_is_not_posted_again(world, person):
     person.reply()
     answered(world, person)
     assert len(person.reviews) == len(said(person.pull, "finding-")) == len(said(person.pull, "answer-")) == 1
+
+
+def test_the_referee_catches_a_review_that_is_posted_without_looking():
+    def story(world):
+        world.functions.trap("step", "review", "crash after")
+        Contributor(world).go_to("watch")
+        world.referee.nothing_is_doubled()
+
+    with patch.object(Voice, "posted", return_value=None), pytest.raises(Violation, match="was made twice"):
+        World(0, Weather()).play(story)
 
 
 @played(Contributor)
@@ -46,6 +62,21 @@ def test_a_review_that_found_the_pull_request_closed_does_not_use_up_a_later_req
     world.weather.drops = 0
     person.intrude()
     answered(world, person)
+
+
+@played(Contributor)
+def test_a_closing_that_reaches_the_old_attempt_after_a_restart_ends_the_new_one(world, person):
+    person.go_to("watch")
+    stale = world.functions.trap("router", "read history", 10)
+    person.intrude()
+    stale.wait()
+    person.cancel()
+    world.scheduler.sleep(2)
+    starting = world.functions.trap("router", "query entry", 20)
+    person.ask()
+    starting.wait()
+    person.close()
+    world.until(lambda: (person.run.attempt, person.run.status) == (2, "done"), "the end", 100)
 
 
 def test_a_review_of_a_closed_pull_request_ends_its_run():

@@ -1,8 +1,14 @@
 """Races in handing out, replacing and stopping spare workers."""
 
+from unittest.mock import patch
+
+import pytest
+
+from forgehand.workers import spares
 from forgehand.workers.spares import pool_of
 from tests.simulation.functions import current
 from tests.simulation.racing import entries, played, said
+from tests.simulation.referee import Violation
 from tests.simulation.stories import Developer
 
 FOR_GOOD = 10**7
@@ -18,6 +24,16 @@ def test_of_two_runs_that_want_the_last_spare_one_gets_it_and_the_other_a_task_o
     person.go_to("approval")
     assert [task.run for task in world.ecs.tasks.values()] == [other.run.id, person.run.id] and spare.stopped
     other.see_through(whims=0)
+
+
+def test_the_referee_catches_a_spare_that_is_given_to_both():
+    def without_a_condition(instance, edit):
+        edit(pool := pool_of(instance))
+        instance.table.put(("fleet", "spares"), pool)
+        return pool
+
+    with patch.object(spares, "_change", without_a_condition), pytest.raises(Violation, match="given to two runs"):
+        test_of_two_runs_that_want_the_last_spare_one_gets_it_and_the_other_a_task_of_its_own()
 
 
 @played(spares=2)

@@ -37,7 +37,7 @@ def fargate_quota(account: Account, settings: Settings) -> str:
         except quotas.exceptions.NoSuchResourceException:
             allowed = quotas.get_aws_default_service_quota(**_ON_DEMAND_VCPUS)["Quota"]["Value"]
     largest = max(profile.cpu for profile in settings.worker.profiles()) / 1024
-    wanted = largest * settings.worker.max_workers
+    wanted = largest * settings.worker.max_workers + settings.worker.cpu / 1024 * settings.worker.spare_workers.count
     fix = f"Ask for {wanted:g} in Service Quotas, under Fargate On-Demand vCPU resource count."
     if allowed < largest:
         raise Problem(f"the account may run {allowed:g} vCPUs, and one worker needs {largest:g}. {fix}")
