@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ import httpx
 
 from forgehand.errors import Problem, Refused
 
+SETTINGS_FILE = Path("forgehand.yml")
 LOCAL_FOLDER = Path(".forgehand")
 INSTANCE_FILE = "instance.json"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -18,6 +20,14 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 class Unreachable(Problem):
     """The instance did not answer, or could not just now."""
+
+
+@contextmanager
+def reaching(address: str, advice: str = "Is the instance up?") -> Iterator[None]:
+    try:
+        yield
+    except httpx.TransportError as error:
+        raise Unreachable(f"{address} does not answer ({type(error).__name__}). {advice}") from None
 
 
 class Client:
@@ -30,10 +40,8 @@ class Client:
         """`path` is below /api. A refusal raises a Problem in the API's own words."""
         params = {name: value for name, value in query.items() if value is not None}
         headers = {"Authorization": f"Bearer {self._token()}"}
-        try:
+        with reaching(self.url):
             answer = self._http.request(method, path, json=body, params=params, headers=headers)
-        except httpx.TransportError as error:
-            raise Unreachable(f"{self.url} does not answer ({type(error).__name__}). Is the instance up?") from None
         if answer.status_code >= 500 or answer.status_code == 429:
             raise Unreachable(f"{self.url} answered {answer.status_code}. Try again.")
         if "json" not in answer.headers.get("content-type", ""):
@@ -90,9 +98,9 @@ def _deployed_url() -> str:
     from forgehand_cli.account import Account
 
     ways = "Run `forgehand up` in this folder, or set FORGEHAND_URL to the dashboard's address."
-    if not (config := Path("forgehand.yml")).exists():
+    if not SETTINGS_FILE.exists():
         raise Problem(f"No instance was found: no stack runs here, and there is no forgehand.yml. {ways}")
-    name = Settings.load(config).name
+    name = Settings.load(SETTINGS_FILE).name
     try:
         return Account(name).outputs["Dashboard"]
     except Problem as problem:

@@ -10,14 +10,16 @@ import time
 import webbrowser
 from contextlib import suppress
 from functools import cached_property
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from queue import Empty, Queue
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import httpx
 
 from forgehand.api.sign_in import TERMINAL_CALLBACK
 from forgehand.errors import Problem
+from forgehand_cli.browser import callback_page
+from forgehand_cli.client import reaching
 from forgehand_infra.cache import cache_folder, fingerprint
 
 _PATIENCE_SECONDS = 300
@@ -70,45 +72,21 @@ class Login:
 
     def _trade(self, **grant: str) -> dict[str, Any] | None:
         hosted = self._provider["hosted"]
-        try:
+        with reaching(hosted, "Try again."):
             answer = httpx.post(f"{hosted}/oauth2/token", data=grant | {"client_id": self._provider["client"]})
-        except httpx.TransportError as error:
-            raise Problem(f"{hosted} does not answer ({type(error).__name__}). Try again.") from None
         return answer.json() | {"expires_at": time.time() + answer.json()["expires_in"]} if answer.is_success else None
 
 
 def _code_from_browser(address: str, state: str) -> str:
-    answer: dict[str, str] = {}
+    answers = Queue[dict[str, str]]()
 
-    class Callback(BaseHTTPRequestHandler):
-        # Browsers open connections ahead of need, and may leave them silent.
-        timeout = 2
+    def page(query: dict[str, str]) -> bytes:
+        answers.put(query)
+        return b"You can close this tab and go back to the terminal."
 
-        def do_GET(self) -> None:
-            query = dict(parse_qsl(urlsplit(self.path).query))
-            if query.get("state") != state:
-                return self.send_error(404)
-            answer.update(query)
-            self.send_response(200)
-            self.send_header("content-type", "text/plain")
-            self.end_headers()
-            self.wfile.write(b"You can close this tab and go back to the terminal.")
-            return None
-
-        def log_message(self, *_: Any, **__: Any) -> None:
-            """The request holds the code."""
-
-    port = urlsplit(TERMINAL_CALLBACK).port or 0
-    try:
-        server = HTTPServer(("127.0.0.1", port), Callback)
-    except OSError as error:
-        raise Problem(f"Signing in needs the port {port}: {error.strerror}.") from None
-    with server:
+    with callback_page(urlsplit(TERMINAL_CALLBACK).port or 0, state, page), suppress(Empty):
         print(f"Sign in with your browser: {address}", file=sys.stderr)
         webbrowser.open(address)
-        server.timeout, deadline = 1, time.monotonic() + _PATIENCE_SECONDS
-        while not answer and time.monotonic() < deadline:
-            server.handle_request()
-    if "code" not in answer:
-        raise Problem("The sign-in was not completed. Try again, or set FORGEHAND_TOKEN.")
-    return answer["code"]
+        if code := answers.get(timeout=_PATIENCE_SECONDS).get("code"):
+            return code
+    raise Problem("The sign-in was not completed. Try again, or set FORGEHAND_TOKEN.")

@@ -15,6 +15,7 @@ from forgehand.config.settings import Settings
 from forgehand_infra import site
 from forgehand_infra.gateway import Gateway
 from forgehand_infra.logs import log_group
+from forgehand_infra.storage import private_bucket
 
 # CloudFront's names are global to the account, which may have an instance of this name in another region.
 _CLOUDFRONT_NAME = f"{Aws.STACK_NAME}-{Aws.REGION}"
@@ -30,7 +31,8 @@ class Edge(Construct):
             # A prefix must be unique in its region, and Cognito refuses one with words such as "aws" in it.
             prefix = f"forgehand-{Aws.ACCOUNT_ID}-{hashlib.sha256(settings.name.encode()).hexdigest()[:8]}"
             hosted = f"https://{prefix}.auth.{Aws.REGION}.amazoncognito.com"
-            bucket = self._bucket()
+            # A deployment leaves its files when the whole stack goes, and a bucket with files cannot be deleted.
+            bucket = private_bucket(self, removal_policy=RemovalPolicy.DESTROY, auto_delete_objects=True)
             self.url = f"https://{self._distribution(bucket, gateway, hosted).distribution_domain_name}"
             pool = self._pool(prefix)
             issuer = f"https://cognito-idp.{Aws.REGION}.amazonaws.com/{pool.user_pool_id}"
@@ -40,18 +42,6 @@ class Edge(Construct):
         self.outputs["Dashboard"] = self.url
         self.sign_in = {"ISSUER": issuer, "KEYS": f"{issuer}/.well-known/jwks.json", "CLIENT": client}
         """The API function's settings for checking tokens."""
-
-    def _bucket(self) -> s3.Bucket:
-        return s3.Bucket(
-            self,
-            "Bucket",
-            encryption=s3.BucketEncryption.S3_MANAGED,
-            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
-            enforce_ssl=True,
-            removal_policy=RemovalPolicy.DESTROY,
-            # A deployment leaves its files when the whole stack goes, and a bucket with files cannot be deleted.
-            auto_delete_objects=True,
-        )
 
     def _distribution(self, bucket: s3.Bucket, gateway: Gateway, hosted: str) -> cloudfront.Distribution:
         """Pages are told apart after the `#`, so no error page is needed, which would also hide the API's errors."""

@@ -25,9 +25,8 @@ class Gateway(Construct):
         throttle = apigateway.ThrottleSettings(rate_limit=200, burst_limit=1000)
         self.stage = self.api.add_stage("Stage", auto_deploy=True, throttle=throttle)
         line = json.dumps({key: f"$context.{variable}" for key, variable in _LOGGED.items()})
-        cast(
-            apigateway.CfnStage, self.stage.node.default_child
-        ).access_log_settings = apigateway.CfnStage.AccessLogSettingsProperty(
+        stage = cast(apigateway.CfnStage, self.stage.node.default_child)
+        stage.access_log_settings = apigateway.CfnStage.AccessLogSettingsProperty(
             destination_arn=log_group(self, "Log").log_group_arn, format=line
         )
 

@@ -28,14 +28,15 @@ class ForgehandStack(Stack):
         bus = Bus(self, settings.name)
         gateway = Gateway(self, settings.name)
         edge = Edge(self, settings, gateway, local_url)
+        address, machines = local_url or gateway.api.api_endpoint, machine_prefix(settings.name)
         environment = network.environment | {
             "CLUSTER": workers.cluster.ref,
             "NAME": settings.name,
             "TABLE": storage.table.table_name,
             "BUCKET": storage.bucket.bucket_name,
             "BUS": bus.bus.event_bus_name,
-            "MACHINES": machine_prefix(settings.name),
-            "BROKER": f"{local_url or gateway.api.api_endpoint}/broker",
+            "MACHINES": machines,
+            "BROKER": f"{address}/broker",
             "DASHBOARD": edge.url,
         }
         functions = Functions(self, catalog, environment, local)
@@ -49,17 +50,17 @@ class ForgehandStack(Stack):
         bus.connect(functions["router"], functions["sweeper"])
         Schedules(self, settings, functions["router"], bus.dead_letters)
         gateway.connect(functions)
-        grant_all(functions, storage, workers, bus.bus.event_bus_arn, machine_prefix(settings.name))
+        grant_all(functions, storage, workers, bus.bus.event_bus_arn, machines)
         alarms = Alarms(self, settings, bus.dead_letters)
         outputs = {
             **edge.outputs,
-            "Webhooks": f"{local_url or gateway.api.api_endpoint}/webhooks",
+            "Webhooks": f"{address}/webhooks",
             "ApiId": gateway.api.api_id,
             "Cluster": workers.cluster.ref,
             "Table": storage.table.table_name,
             "Bucket": storage.bucket.bucket_name,
             "DeadLetters": bus.dead_letters.queue_url,
-            "Machines": machine_prefix(settings.name),
+            "Machines": machines,
             "Catalog": fingerprint(catalog.to_json()),
             "AlarmTopic": alarms.topic.topic_arn,
             "SecurityGroup": network.security_group,

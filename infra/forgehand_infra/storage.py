@@ -1,5 +1,7 @@
 """The table and the bucket, which outlive the stack, and the secrets, which are deleted with it."""
 
+from typing import Any
+
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
@@ -29,12 +31,8 @@ class Storage(Construct):
             self.table.add_global_secondary_index(
                 index_name=index, partition_key=_text(index), sort_key=_text(INDEX_ORDER)
             )
-        self.bucket = s3.Bucket(
+        self.bucket = private_bucket(
             self,
-            "Bucket",
-            encryption=s3.BucketEncryption.S3_MANAGED,
-            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
-            enforce_ssl=True,
             lifecycle_rules=[
                 s3.LifecycleRule(prefix=CACHES, expiration=Duration.days(8)),
                 s3.LifecycleRule(prefix=KEPT, expiration=Duration.days(15)),
@@ -51,6 +49,11 @@ class Storage(Construct):
                 empty = secretsmanager.SecretStringGenerator(secret_string_template="{}", generate_string_key="-")
                 name = bundle_id(settings.name, bundle)
                 secretsmanager.Secret(self, f"Secret {bundle}", secret_name=name, generate_secret_string=empty)
+
+
+def private_bucket(scope: Construct, **options: Any) -> s3.Bucket:
+    encryption, blocked = s3.BucketEncryption.S3_MANAGED, s3.BlockPublicAccess.BLOCK_ALL
+    return s3.Bucket(scope, "Bucket", encryption=encryption, block_public_access=blocked, enforce_ssl=True, **options)
 
 
 def _text(name: str) -> dynamodb.Attribute:

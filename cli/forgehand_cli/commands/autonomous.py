@@ -1,19 +1,15 @@
 """`forgehand autonomous`"""
 
-import re
-import time
 from typing import Annotated, Any
 
 import typer
 
 from forgehand.errors import Problem
-from forgehand_cli.client import Client, Unreachable, connect
+from forgehand_cli.client import connect
+from forgehand_cli.watching.printing import plain
+from forgehand_cli.watching.remote import RemoteRun
 
-_ENDINGS = ("done", "failed", "cancelled")
 _TOLD = ("roles.seated", "findings.pooled", "round.counted", "scan.unread", "context.unusable")
-_POLL_SECONDS = 0.5
-_MOST_FAILURES = 20
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def register(cli: typer.Typer) -> None:
@@ -28,10 +24,11 @@ def autonomous(
     client = connect()
     run_id = client.call("POST", "/runs", {"project": project, "dry_run": dry_run})["id"]
     _say(f"Run {run_id} goes on if you stop watching: {client.url}/#/runs/{run_id}", progress=True)
-    run = _follow(client, run_id)
+    remote = RemoteRun(client, run_id)
+    run = _follow(remote)
     if run["status"] != "done":
-        raise Problem(_CONTROLS.sub("", f"The run ended as {run['status']}, at {run['step']}. {run['stage']}"))
-    for number, verdict in enumerate(client.get(f"/runs/{run_id}/deliberation")["verdicts"], 1):
+        raise Problem(plain(f"The run ended as {run['status']}, at {run['step']}. {run['stage']}").plain)
+    for number, verdict in enumerate(remote.get("/deliberation")["verdicts"], 1):
         _say(f"\n{number}. {verdict['title']}")
         _say(f"   Confidence {verdict['confidence']:g}/10, priority {verdict['priority']}. {verdict['note']}")
         if verdict["url"]:
@@ -41,32 +38,22 @@ def autonomous(
     _say(f"\n{run['stage']} It cost ${run['cost_usd']:.2f}.")
 
 
-def _follow(client: Client, run_id: str) -> dict[str, Any]:
-    seen, failures, held_up = 0, 0, ""
-    while True:
-        try:
-            run: dict[str, Any] = client.get(f"/runs/{run_id}")
-            entries = list(client.each(f"/runs/{run_id}/timeline", "entries", next=seen))
-        except Unreachable:
-            if (failures := failures + 1) == _MOST_FAILURES:
-                raise
-            time.sleep(failures * _POLL_SECONDS)
-            continue
-        failures = 0
+def _follow(remote: RemoteRun) -> Any:
+    held_up = ""
+    for run, entries, _ in remote.follow():
         for entry in entries:
-            seen = entry["seq"]
             if entry["name"] == "step.entered":
                 _say(entry["data"]["step"], progress=True)
             elif entry["name"] in _TOLD:
                 _say(f"  {entry['text']}", progress=True)
-        if run["status"] in _ENDINGS:
-            return run
+        if run["ended_at"]:
+            break
         if run["status"] != "working" and run["stage"] != held_up:
             held_up = run["stage"]
             _say(f"  {held_up}", progress=True)
-        time.sleep(_POLL_SECONDS)
+    return run
 
 
 def _say(text: str, progress: bool = False) -> None:
     """What an agent wrote must not steer the terminal."""
-    typer.echo(_CONTROLS.sub("", text), err=progress)
+    typer.echo(plain(text).plain, err=progress)

@@ -2,13 +2,12 @@
 
 import os
 from itertools import chain
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-Config = Annotated[Path, typer.Option(help="The settings file.")]
-_DEFAULT = Path("forgehand.yml")
+from forgehand_cli.client import SETTINGS_FILE
+from forgehand_cli.commands import Config
 
 
 def register(app: typer.Typer) -> None:
@@ -22,7 +21,7 @@ def register(app: typer.Typer) -> None:
 
 
 def deploy(
-    config: Config = _DEFAULT,
+    config: Config = SETTINGS_FILE,
     operators: Annotated[
         list[str] | None, typer.Option("--operator", metavar="EMAIL", help="Invite this person to the dashboard.")
     ] = None,
@@ -49,7 +48,7 @@ def deploy(
     typer.echo("Connect repositories with `forgehand setup-repo`, then check it all with `forgehand doctor`.")
 
 
-def push(config: Config = _DEFAULT) -> None:
+def push(config: Config = SETTINGS_FILE) -> None:
     """Store the secrets that the settings name with `env`. A variable that is not set keeps its stored value."""
     from forgehand.config.settings import Settings
     from forgehand.storage.secrets import CACHE_SECONDS
@@ -69,7 +68,7 @@ def doctor(
     repositories: Annotated[
         list[str] | None, typer.Argument(help="Those to check. The default is all that are served.")
     ] = None,
-    config: Config = _DEFAULT,
+    config: Config = SETTINGS_FILE,
     local: Annotated[
         str | None, typer.Option(metavar="URL", help="Check a stack of `forgehand up`, which the forge reaches there.")
     ] = None,
@@ -90,7 +89,7 @@ def doctor(
 
 
 def dead_letters(
-    config: Config = _DEFAULT,
+    config: Config = SETTINGS_FILE,
     replay: Annotated[bool, typer.Option("--replay", help="Handle them again, and remove those that succeed.")] = False,
     discard: Annotated[bool, typer.Option("--discard", help="Remove those that are left, unhandled.")] = False,
 ) -> None:

@@ -3,15 +3,13 @@
 import os
 import shlex
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from forgehand.errors import Problem
-
-Config = Annotated[Path, typer.Option(help="The settings file.")]
-_DEFAULT = Path("forgehand.yml")
+from forgehand_cli.client import SETTINGS_FILE, is_local
+from forgehand_cli.commands import Config
 
 
 def register(app: typer.Typer) -> None:
@@ -20,7 +18,7 @@ def register(app: typer.Typer) -> None:
 
 
 def init(
-    config: Config = _DEFAULT,
+    config: Config = SETTINGS_FILE,
     provider: Annotated[str | None, typer.Option(help="github, gitlab, gitea or forgejo.")] = None,
     url: Annotated[str | None, typer.Option(help="The forge's address.")] = None,
     repository: Annotated[list[str] | None, typer.Option(help="A repository or a pattern. Repeat it for more.")] = None,
@@ -42,7 +40,7 @@ def init(
     typer.echo(f"\nWrote {config}, and its secrets to {variables.path}, which git ignores. Next:\n")
     if missing:
         typer.echo(f"  # Fill in {', '.join(missing)} in {variables.path}")
-    option = "" if config == _DEFAULT else f" --config {shlex.quote(str(config))}"
+    option = "" if config == SETTINGS_FILE else f" --config {shlex.quote(str(config))}"
     typer.echo(
         f"  source {shlex.quote(str(variables.path))}\n  forgehand deploy{option}\n  forgehand setup-repo{option}"
     )
@@ -53,7 +51,7 @@ def setup_repo(
         list[str] | None,
         typer.Argument(metavar="REPO", help="Repositories, organisations or patterns; all that are served if none."),
     ] = None,
-    config: Config = _DEFAULT,
+    config: Config = SETTINGS_FILE,
     connector: Annotated[str | None, typer.Option(help="Which connector, if there are several.")] = None,
     url: Annotated[str | None, typer.Option(help="Where the forge reaches the instance, such as a tunnel.")] = None,
     context: Annotated[bool, typer.Option("--context", help="Also create and connect context repositories.")] = False,
@@ -70,7 +68,6 @@ def setup_repo(
     from forgehand.workflows.loading import load_catalog
     from forgehand_cli import secrets
     from forgehand_cli.account import Account
-    from forgehand_cli.client import is_local
     from forgehand_cli.connecting import finding
     from forgehand_cli.connecting.address import webhook_address
     from forgehand_cli.connecting.admin import TOKEN_VARIABLE, Access

@@ -8,6 +8,9 @@ from typing import Annotated
 
 import typer
 
+from forgehand_cli.client import LOCAL_FOLDER, SETTINGS_FILE
+from forgehand_cli.commands import Config
+
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Let the agent run unconfined, as you.")]
 
 
@@ -17,8 +20,8 @@ def register(app: typer.Typer) -> None:
 
 
 def up(
-    config: Annotated[Path, typer.Option(help="The settings file.")] = Path("forgehand.yml"),
-    folder: Annotated[Path, typer.Option("--dir", help="Where the stack keeps its state.")] = Path(".forgehand"),
+    config: Config = SETTINGS_FILE,
+    folder: Annotated[Path, typer.Option("--dir", help="Where the stack keeps its state.")] = LOCAL_FOLDER,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8420,
     no_sandbox: NoSandbox = False,
 ) -> None:

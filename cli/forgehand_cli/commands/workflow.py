@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from forgehand.errors import Problem
+from forgehand_cli.client import SETTINGS_FILE
 
 if TYPE_CHECKING:
     from forgehand.workflows.library import Library
     from forgehand.workflows.model import Workflow
-
-_USUAL_CONFIG = Path("forgehand.yml")
 
 Config = Annotated[Path | None, typer.Option(help="The settings file. By default forgehand.yml, if there is one.")]
 Shipped = Annotated[bool, typer.Option("--shipped", help="As it is shipped, whatever the settings say.")]
@@ -72,8 +71,8 @@ def _library(path: Path | None, config: Path | None) -> "Library":
     from forgehand.config.settings import Settings
     from forgehand.workflows.loading import catalog_of, checked_library, own_folder
 
-    beside = [(path if path.is_dir() else path.parent) / _USUAL_CONFIG] if path else []
-    config = config or next((each for each in [*beside, _USUAL_CONFIG] if each.exists()), None)
+    beside = [(path if path.is_dir() else path.parent) / SETTINGS_FILE] if path else []
+    config = config or next((each for each in [*beside, SETTINGS_FILE] if each.exists()), None)
     if path and not (config and config.exists() and path.samefile(config)):
         return checked_library(path, config)
     if not config:

@@ -49,11 +49,16 @@ def owner_of(pattern: str) -> str:
     return "/".join(takewhile(lambda part: not _WILDCARD.search(part), pattern.split("/")))
 
 
+def is_repository(name: str) -> bool:
+    """By its form, which a nested group shares."""
+    return "/" in name and not _WILDCARD.search(name)
+
+
 def _matches(access: Access, name: str) -> list[str]:
-    owner = owner_of(name)
-    if owner == name and "/" in name:
+    if is_repository(name):
         with suppress(NotFound):
             return [access.forge().repository(name).name]
     with suppress(NotFound):
-        return [each for each in access.admin().repositories(owner) if is_listed(each, [name, f"{name}/*"])]
+        owned = access.admin().repositories(owner_of(name))
+        return [each for each in owned if is_listed(each, [name, f"{name}/*"])]
     return []

@@ -5,19 +5,18 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from queue import Empty, Queue
 from string import Template
-from threading import Thread
 from typing import Any
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import quote
 
 from forgehand.errors import Problem
 from forgehand.forges.github.addresses import api_url
 from forgehand.forges.github.app import PERMISSIONS
 from forgehand.forges.github.webhooks import EVENTS
 from forgehand.forges.http import Http
+from forgehand_cli.browser import callback_page
 
 _LONGEST_NAME = 34
 _PATIENCE_SECONDS = 1800
@@ -50,36 +49,18 @@ def register(url: str, organisation: str | None, manifest: dict[str, Any], visit
     state, codes = secrets.token_urlsafe(24), Queue[str]()
     form = f"{url}{f'/organizations/{quote(organisation)}' if organisation else ''}/settings/apps/new?state={state}"
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            query = {name: values[0] for name, values in parse_qs(urlsplit(self.path).query).items()}
-            if not secrets.compare_digest(query.get("state", "").encode(), state.encode()):
-                self.send_error(404)
-                return
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.end_headers()
-            if "code" in query:
-                self.wfile.write(_page("registered.html"))
-                codes.put(query["code"])
-            else:
-                self.wfile.write(
-                    _page("manifest.html", form=form, manifest=json.dumps(manifest | {"redirect_url": here}))
-                )
+    def page(query: dict[str, str]) -> bytes:
+        if "code" not in query:
+            return _page("manifest.html", form=form, manifest=json.dumps(manifest | {"redirect_url": here}))
+        codes.put(query["code"])
+        return _page("registered.html")
 
-        def log_message(self, *_: Any) -> None:
-            """The request's line holds the code."""
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        here = f"http://127.0.0.1:{server.server_port}/"
-        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    with callback_page(0, state, page) as here:
+        visit(f"{here}?state={state}")
         try:
-            visit(f"{here}?state={state}")
             code = codes.get(timeout=_PATIENCE_SECONDS)
         except Empty:
             raise Problem("GitHub did not send the browser back. Run `forgehand init` again.") from None
-        finally:
-            server.shutdown()
     github = Http("that is being set up", "forgehand init", api_url(url), lambda _: {})
     app = github.send("POST", f"/app-manifests/{quote(code, safe='')}/conversions")
     return Registered(app["id"], app["slug"], app["pem"], f"{app['html_url']}/installations/new")

@@ -10,6 +10,7 @@ from forgehand.errors import Problem
 from forgehand.forges.errors import ForgeError
 from forgehand.forges.forge import Forge
 from forgehand.forges.providers import connect
+from forgehand_cli.client import reaching
 from forgehand_cli.connecting import finding
 from forgehand_cli.connecting.admin import TOKEN_VARIABLE
 from forgehand_cli.connecting.changes import Wanted
@@ -26,7 +27,7 @@ def check_connector(wanted: Wanted, names: list[str]) -> Iterator[Finding]:
         yield (signed_in := check(f"{access.name}, {name}", partial(_signs_in, forge, actor)))
         forges += [(actor, forge)] if signed_in.verdict == "ok" else []
     names = names or access.connector.repositories
-    repositories = [name for name in names if "/" in name and not set(name) & set("*?[")]
+    repositories = list(filter(finding.is_repository, names))
 
     def expand() -> str:
         if not access.token:
@@ -41,10 +42,8 @@ def check_connector(wanted: Wanted, names: list[str]) -> Iterator[Finding]:
 
 def _listens(address: str) -> str:
     """An unsigned request is refused with 401 only once the function has read its secret."""
-    try:
+    with reaching(address):
         answer = httpx.post(address, json={}, timeout=30)
-    except httpx.TransportError as error:
-        raise Problem(f"{address} does not answer ({type(error).__name__}). Is the instance up?") from None
     if answer.status_code != 401:
         raise Problem(f"{address} answers {answer.status_code}: {answer.text[:200]}")
     return f"{address} listens, and checks signatures."

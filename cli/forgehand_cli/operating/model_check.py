@@ -11,6 +11,7 @@ from forgehand.errors import Problem
 from forgehand.jobs import ModelAccess
 from forgehand.storage.secrets import MODEL_BUNDLE
 from forgehand_cli.account import Account
+from forgehand_cli.client import reaching
 from forgehand_cli.secrets import Reader
 from forgehand_worker.model.upstream import upstream_for
 
@@ -41,10 +42,8 @@ def model_answers(model: Model, read: Reader, account: Account | None) -> str:
     content = json.dumps(body).encode()
     if not (onward := upstream_for(access).onward(path, "", headers, BytesIO(content))):
         raise Problem(f"{model.name} is not the name of a model. Correct `model.name`.")
-    try:
+    with reaching(access.base_url, "Check `model`."):
         answer = httpx.post(onward.url, headers=onward.headers, content=content, timeout=60)
-    except httpx.TransportError as error:
-        raise Problem(f"{access.base_url} does not answer ({type(error).__name__}). Check `model`.") from None
     if not answer.is_success:
         said = answer.text
         for secret in filter(None, credentials.values()):
