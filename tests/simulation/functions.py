@@ -101,14 +101,14 @@ class Functions:
         self._made += 1
         self._count_down()
         fault = self._fault(invocation, name)
-        self._travel(invocation, fault if isinstance(fault, int | float) else 0)
+        self._travel(invocation, name, fault if isinstance(fault, int | float) else 0)
         self.note(f"{invocation.function}@{invocation.began % 1000:.2f}: {name}{f' <- {fault}' if fault else ''}")
         if fault == "crash before":
             self._crash(invocation)
         if fault == "throttled":
             raise ForgeUnavailable("Limited") if forge else refusal("ThrottlingException")
         answer = apply()
-        self._travel(invocation)
+        self._travel(invocation, name)
         if fault == "crash after":
             self._crash(invocation)
         if fault == "answer lost" and forge:
@@ -163,10 +163,10 @@ class Functions:
                     return trap.fault
         return None
 
-    def _travel(self, invocation, held_up=0):
+    def _travel(self, invocation, name, held_up=0):
         if invocation.crashed:
             raise Crash
-        stalls = self._rng.random() < self._weather.stalls
+        stalls = self._rng.random() < self._weather.stalls and name.startswith(self._weather.stalls_in)
         self._scheduler.sleep(held_up or self._rng.uniform(0.001, 4 if stalls else 0.02))
         if self._scheduler.now > invocation.began + TIMEOUTS[invocation.function]:
             self._crash(invocation)

@@ -55,8 +55,8 @@ SHORTCUTS = {
         "faults_in": ("router",),
         "sweep_seconds": 300,
     },
-    checking_before_parking: {"stalls": 0.2},
-    timestamp_keys: {"stalls": 0.1},
-    a_single_token_field: {"stalls": 0.2},
+    checking_before_parking: {"stalls": 0.7, "stalls_in": "put wait"},
+    timestamp_keys: {"stalls": 0.7, "stalls_in": "transact seen"},
+    a_single_token_field: {"stalls": 0.7, "stalls_in": "delete wait"},
 }
 """Each with the weather that shows it soonest."""

@@ -56,6 +56,8 @@ class Weather:
     calm_calls: int = 10
     """Faults begin after so many calls, so that they are not all spent on a run's first steps."""
     stalls: float = 0
+    stalls_in: str = ""
+    """How the names of the calls that may stall begin."""
     stale_tries: float = 0
     no_room: float = 0
     drops: float = 0
