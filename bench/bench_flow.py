@@ -2,7 +2,7 @@ import pytest
 
 from bench.flows import medians, source_files, through_forgehand, through_the_bare_script
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 @pytest.mark.parametrize("files", [50, 500])

@@ -1,15 +1,17 @@
 """Large repositories, threads, logs and transcripts."""
 
 import random
+import re
 import subprocess
 import time
+from pathlib import Path
 from statistics import median
 
-import psutil
 import pytest
 
 from bench.flows import moment
 from forgehand.actions.logs import excerpt
+from forgehand.workers.slot import slot_of
 from forgehand_cli import children
 from forgehand_cli.demo.gitea import ADMIN
 from forgehand_cli.demo.model import answer
@@ -35,7 +37,7 @@ def history(files, commits=40):
 
 
 @pytest.mark.parametrize("files", [5000, 50_000])
-def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
+def bench_a_new_worker_resumes(new_repository, instance, tmp_path, figure, files):
     repository = new_repository({}, owner="cold")
     url = f"{repository.stage.gitea.url}/{repository.name}.git"
     git(repository, tmp_path, "init", "-q", "--bare", "source")
@@ -46,12 +48,12 @@ def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
     issue = repository.issue()
     moment(issue, "gate.opened")
     ours, clones, checkouts = [], [], []
-    for turn in range(2):
+    for turn in range(3):
         repository.until(lambda: not repository.workers())
         time.sleep(3)
         issue.comment("Again.")
         moment(issue, "gate.opened", turn + 2)
-        ours.append(repository.agent.turns(REVISE)[-1].at - moment(issue, "worker.started", turn + 2))
+        ours.append(repository.agent.turns(REVISE)[-1].at - slot_of(instance, issue.run()["id"]).started_at)
         time.sleep(3)
         began = time.time()
         git(repository, tmp_path, "clone", "-q", "--no-checkout", url, f"clone{turn}")
@@ -59,7 +61,7 @@ def bench_a_new_worker_resumes(new_repository, tmp_path, figure, files):
         git(repository, tmp_path / f"clone{turn}", "checkout", "-q", "main")
         clones.append(time.time() - began)
         checkouts.append(time.time() - fetched)
-    name = f"A new worker's start to its first model request, against a full clone, {files:,} files"
+    name = f"A new worker's launch to its first model request, against a full clone, {files:,} files"
     figure(name, median(ours), baseline=median(clones), target="0.5" if files == 50_000 else "")
     figure(f"Of that clone, writing the {files:,} files", median(checkouts), baseline=median(clones))
 
@@ -103,7 +105,7 @@ def bench_the_supervisors_memory(repository, figure, calls):
 
     def finish(_):
         [worker] = repository.workers()
-        peaks.append(psutil.Process(worker.pid).memory_info().rss)
+        peaks.append(int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]))
         return answer(summary="Done.")
 
     noisy = bash("head -c 21000 /dev/urandom | base64 | tee noise")
@@ -111,4 +113,4 @@ def bench_the_supervisors_memory(repository, figure, calls):
     issue = repository.planned()
     issue.label("Plan Approved")
     repository.until(lambda: peaks, 600)
-    figure(f"The supervisor's memory after {calls} tool calls of 28 KB", peaks[0] / 2**20, "MB", target="under 150 MB")
+    figure(f"The supervisor's peak memory in {calls} tool calls of 28 KB", peaks[0] / 1024, "MB", target="under 150 MB")

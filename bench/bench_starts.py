@@ -19,16 +19,19 @@ from tests.support.agent import PLAN
 from tests.support.spares import ALWAYS_ONE, spare_tasks
 
 BARE = """
-import boto3
+import boto3, os
 entry = {"EventBusName": "forgehand", "Source": "bench", "DetailType": "bench", "Detail": "{}"}
 assert not boto3.client("events").put_events(Entries=[entry])["FailedEntryCount"]
+os._exit(0)
 """
 HANDLER = """
-import json, sys
+import json, os, sys
 from forgehand_functions.{name} import handler
 answer = handler(json.loads(sys.argv[1]), None)
 assert (answer or {{}}).get("statusCode", 200) in (200, 202, 401), answer
+os._exit(0)
 """
+ROUNDS = 15
 
 
 def http_event(path, headers, body="", method="POST", **parameters):
@@ -47,7 +50,10 @@ def as_in_lambda(folder, catalog):
 
 
 def bench_cold_functions(stage, repository, instance, figure, tmp_path):
-    """A new process for each: the interpreter, the imports and a first request that reaches AWS."""
+    """A new process for each: the interpreter, the imports and a first request that reaches AWS.
+
+    Lambda does not wait for the interpreter to shut down, and so neither script does.
+    """
     issue = repository.planned()
     run = instance.runs.get(issue.run()["id"])
     push = json.dumps({"ref": "refs/heads/x", "repository": {"full_name": repository.name}})
@@ -80,7 +86,7 @@ def bench_cold_functions(stage, repository, instance, figure, tmp_path):
         return time.monotonic() - began
 
     for name, event in events.items():
-        rounds = [(seconds(HANDLER.format(name=name), json.dumps(event)), seconds(BARE)) for _ in range(5)]
+        rounds = [(seconds(HANDLER.format(name=name), json.dumps(event)), seconds(BARE)) for _ in range(ROUNDS)]
         ours, bare = map(median, zip(*rounds, strict=True))
         figure(f"Cold start of the {name} function", ours, baseline=bare, target="1.5" if name == "webhook" else "2.5")
 
