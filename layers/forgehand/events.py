@@ -1,6 +1,6 @@
 """What happened on a forge, as read back from it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
 
@@ -67,6 +67,9 @@ class Comment(BaseModel):
     def _end_of_hunk(cls, hunk: str | None) -> str | None:
         return hunk and hunk[-2000:]
 
+    def but(self, **changes: object) -> "Comment":
+        return Comment.model_validate(dict(self) | changes)
+
     def clipped(self) -> "Comment":
         if len(self.text) <= COMMENT_LIMIT:
             return self
@@ -88,6 +91,12 @@ class Event(BaseModel):
     by_person: bool = False
     kept: str | None = None
     """Where the webhook kept the issue's text as it stood at this event."""
+
+    @classmethod
+    def of_change(cls, subject: Subject, key: str, change: str, at: float, order: str, **more: Any) -> "Event":
+        """`change` is the kind without its subject, such as `labeled`."""
+        fields = {"key": f"{subject.key}/{key}", "kind": f"{subject.kind}.{change}", "subject": subject}
+        return cls.model_validate(fields | more | {"at": at, "order": order})
 
     @classmethod
     def of_comment(cls, comment: Comment) -> "Event":

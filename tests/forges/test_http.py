@@ -182,6 +182,6 @@ def test_a_page_that_follows_an_unchanged_full_one_is_found(server, http):
 def test_a_download_is_bounded_and_takes_no_token_to_another_host(server, http):
     with Things() as storage:
         server.fail(Answer(302, None, {"Location": f"{storage.url}/file"}))
-        assert http.tail("/file", 4) == b"\0end"
+        assert http.tail("/file", 4) == "\0end"
     assert "authorization" not in storage.calls[0].headers
     assert http.download("/file", 300_007) is None and len(http.download("/file", 300_008)) == 300_008

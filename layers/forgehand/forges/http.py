@@ -1,5 +1,6 @@
 """HTTP to a forge: timeouts, retries that never repeat a write, rate limits, paging and conditional requests."""
 
+import base64
 import re
 import time
 from collections import OrderedDict, deque
@@ -15,6 +16,7 @@ from forgehand.forges.errors import Conflict, ForgeError, ForgeUnavailable, NotF
 
 _READ_TRIES = 3
 _LONGEST_PAUSE = 5
+_LOG_BYTES = 2 * 1024 * 1024
 _REMEMBERED = 256
 _LARGEST_REMEMBERED = 256 * 1024
 _TOO_QUICK = re.compile(r'"code": ?"abuse"|was submitted too quickly')
@@ -84,8 +86,8 @@ class Http:
                 return None
         return bytes(content)
 
-    def tail(self, path: str, limit: int) -> bytes:
-        """The end of the body."""
+    def tail(self, path: str, limit: int = _LOG_BYTES) -> str:
+        """The end of a log."""
         chunks: deque[bytes] = deque()
         size = 0
         for chunk in self._chunks(path):
@@ -93,7 +95,7 @@ class Http:
             size += len(chunk)
             while size - len(chunks[0]) >= limit:
                 size -= len(chunks.popleft())
-        return b"".join(chunks)[-limit:]
+        return b"".join(chunks)[-limit:].decode(errors="replace")
 
     def request(
         self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None, accept: str | None = None
@@ -207,6 +209,11 @@ class Http:
                 )
         kind = Conflict if status in (405, 409, 412, 422) else ForgeError
         return kind(f"The forge answered {status} when {who} tried {what}: {response.text[:300]}", status)
+
+
+def basic(username: str, password: str) -> str:
+    """The value of an Authorization header."""
+    return "Basic " + base64.b64encode(f"{username}:{password}".encode()).decode()
 
 
 def _identity(request: httpx.Request) -> str:

@@ -1,5 +1,6 @@
 """A webhook is only a hint that something changed; the router reads the truth back from the forge."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -44,6 +45,26 @@ class Delivery:
 @dataclass(frozen=True)
 class Ignored:
     reason: str
+
+
+def of_change(
+    kind: str, subject: Subject, delivery: str, at: float, sender: Any, about: Any, body: str = "body"
+) -> Delivery:
+    """`about` is the payload's issue or pull request, and `body` the name of its text."""
+    hint = Hint(kind, subject, delivery, min(time.time(), at), str(sender))
+    may_start = kind in ("issue.assigned", "issue.labeled", "issue.commented")
+    return Delivery(hint, (str(about["title"]), str(about[body] or "")) if may_start else None)
+
+
+def of_push(repository: Subject, delivery: str, ref: str) -> Delivery | Ignored:
+    if not ref.startswith("refs/heads/"):
+        return Ignored("the push is not to a branch")
+    topic = f"branch/{ref.removeprefix('refs/heads/')}"
+    return Delivery(Hint("branch.pushed", repository, delivery, time.time(), topic=topic))
+
+
+def of_check(repository: Subject, delivery: str, topic: str) -> Delivery:
+    return Delivery(Hint("ci.changed", repository, delivery, time.time(), topic=topic))
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,6 @@ from forgehand.forges.gitea.adapter import Gitea
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.values import Check
 
-_LOG_BYTES = 2 * 1024 * 1024
-
 
 def connect(name: str, connector: Connector, actor: Actor, read_secret: ReadSecret) -> Forge:
     return Forgejo(name, connector.url, actor.username, lambda: read_secret(actor.credential))
@@ -42,5 +40,5 @@ class Forgejo(Gitea):
         with suppress(ForgeError, IndexError):
             run = self._http.get(f"{actions}/runs", run_number=number)["workflow_runs"][0]
             job = sorted(job["id"] for job in self._http.get(f"{actions}/runs/{run['id']}/jobs"))[place]
-            return self._http.tail(f"{actions}/jobs/{job}/logs", _LOG_BYTES).decode(errors="replace")
+            return self._http.tail(f"{actions}/jobs/{job}/logs")
         return ""

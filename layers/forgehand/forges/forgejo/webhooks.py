@@ -1,11 +1,10 @@
 """Forgejo's webhooks: Gitea's under other names, and runs of Actions in place of commit statuses."""
 
-import time
 import uuid
 from typing import Any
 
 from forgehand.forges.gitea import webhooks as gitea
-from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
+from forgehand.receiving.hints import Delivery, Headers, Ignored, WebhookFormat, of_check
 from forgehand.subjects import Subject
 
 RUN_EVENTS = ["action_run_failure", "action_run_recover", "action_run_success"]
@@ -21,7 +20,7 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
         return gitea.parse(connector, headers, payload)
     run, delivery = payload["run"], headers.get("x-gitea-delivery") or str(uuid.uuid4())
     repository = Subject(connector, str(run["repository"]["full_name"]))
-    return Delivery(Hint("ci.changed", repository, delivery, time.time(), topic=f"commit/{run['commit_sha']}"))
+    return of_check(repository, delivery, f"commit/{run['commit_sha']}")
 
 
 def _as_giteas(headers: Headers) -> Headers:

@@ -17,14 +17,13 @@ from forgehand.forges.errors import Conflict, ForgeError, NotFound
 from forgehand.forges.forge import Forge
 from forgehand.forges.gitea import labels, reading
 from forgehand.forges.gitea.paging import PAGE, counted, timeline
-from forgehand.forges.http import Http
+from forgehand.forges.http import Http, basic
 from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso, seconds
 from forgehand.forges.values import Alert, Attachment, Check, CheckState, Issue, Pull, Remark, Repository
 from forgehand.subjects import Subject, is_listed
 
-_LOG_BYTES = 2 * 1024 * 1024
 _EVERY_ISSUE = {"state": "all", "type": "issues", "limit": PAGE}
 _STATES: dict[str, CheckState] = {"pending": "pending", "failure": "failed", "error": "failed"}
 
@@ -72,7 +71,7 @@ class Gitea:
         return any(str(user["id"]) == account.id for user in self._http.get(f"{repo_path(repository)}/assignees"))
 
     def git_authorization(self, repository: str, write: bool) -> str:
-        return "Basic " + base64.b64encode(f"{self._username}:{self._token()}".encode()).decode()
+        return basic(self._username, self._token())
 
     def history(self, subject: Subject, since: float) -> list[Event]:
         # The issue first: the timeline of one that is gone answers 500.
@@ -308,8 +307,7 @@ class Gitea:
             jobs = self._http.get(f"{repo_path(repository)}/actions/runs/{run}/jobs")["jobs"]
             job = next((job for job in jobs if job["html_url"].endswith(f"/runs/{run}/jobs/{place}")), None)
             if job:
-                log = self._http.tail(f"{repo_path(repository)}/actions/jobs/{job['id']}/logs", _LOG_BYTES)
-                return log.decode(errors="replace")
+                return self._http.tail(f"{repo_path(repository)}/actions/jobs/{job['id']}/logs")
         return ""
 
     def alerts(self, repository: str) -> list[Alert]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from forgehand.events import Account, Comment, Event, EventKind, order_of
+from forgehand.events import Account, Comment, Event, order_of
 from forgehand.forges import drafts
 from forgehand.forges.times import seconds
 from forgehand.forges.values import REJECTING_LABELS, Issue, Pull
@@ -65,15 +65,13 @@ def comment(subject: Subject, found: Any) -> Comment:
 def inline_comment(subject: Subject, review: Any, found: Any) -> Comment:
     """A comment drafted in a pending review counts from the review's submission. A thread is a line of a file."""
     at = max(seconds(found["created_at"]), seconds(review["submitted_at"]))
-    return comment(subject, found).model_copy(
-        update={
-            "at": at,
-            "order": order_of(at, found["id"]),
-            "path": found["path"],
-            "line": found["position"] or found["original_position"],
-            "hunk": found["diff_hunk"][-2000:],
-            "thread": f"{found['position'] or -found['original_position']}:{found['path']}",
-        }
+    return comment(subject, found).but(
+        at=at,
+        order=order_of(at, found["id"]),
+        path=found["path"],
+        line=found["position"] or found["original_position"],
+        hunk=found["diff_hunk"],
+        thread=f"{found['position'] or -found['original_position']}:{found['path']}",
     )
 
 
@@ -83,9 +81,7 @@ def is_remark(entry: Any) -> bool:
 
 def opening(subject: Subject, found: Any) -> Event:
     at = seconds(found["created_at"])
-    kind: EventKind = "pull.opened" if subject.kind == "pull" else "issue.opened"
-    author = account(found["user"])
-    return Event(key=f"{subject.key}/opened", kind=kind, subject=subject, at=at, order=order_of(at), author=author)
+    return Event.of_change(subject, "opened", "opened", at, order_of(at), author=account(found["user"]))
 
 
 def event(subject: Subject, entry: Any) -> Event | None:
@@ -93,18 +89,9 @@ def event(subject: Subject, entry: Any) -> Event | None:
         return Event.of_comment(comment(subject, entry))
     if not (meaning := _meaning(subject, entry)):
         return None
-    at = seconds(entry["created_at"])
-    return Event.model_validate(
-        {
-            "key": f"{subject.key}/entry/{entry['id']}",
-            "kind": f"{subject.kind}.{meaning[0]}",
-            "subject": subject,
-            "at": at,
-            "order": order_of(at, entry["id"]),
-            "author": account(entry["user"]),
-            "target": meaning[1],
-        }
-    )
+    (change, target), at = meaning, seconds(entry["created_at"])
+    key, order = f"entry/{entry['id']}", order_of(at, entry["id"])
+    return Event.of_change(subject, key, change, at, order, author=account(entry["user"]), target=target)
 
 
 def _meaning(subject: Subject, entry: Any) -> tuple[str, str] | None:

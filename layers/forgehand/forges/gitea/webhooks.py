@@ -1,13 +1,12 @@
 """Gitea's webhooks."""
 
 import hmac
-import time
 import uuid
 from typing import Any
 
 from forgehand.forges import drafts
 from forgehand.forges.times import seconds
-from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
+from forgehand.receiving.hints import Delivery, Headers, Ignored, WebhookFormat, of_change, of_check, of_push
 from forgehand.subjects import Subject
 
 # By X-Gitea-Event-Type and action. X-Gitea-Event gives one name to different things.
@@ -54,22 +53,15 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
         kind = "pull.merged"
     repository = str(payload["repository"]["full_name"])
     subject = Subject(connector, repository, "pull" if kind.startswith("pull.") else "issue", int(about["number"]))
-    hint = Hint(
-        kind, subject, delivery, min(time.time(), seconds(about["updated_at"])), str(payload["sender"]["login"])
-    )
-    may_start = kind in ("issue.assigned", "issue.labeled", "issue.commented")
-    return Delivery(hint, (str(about["title"]), str(about["body"] or "")) if may_start else None)
+    return of_change(kind, subject, delivery, seconds(about["updated_at"]), payload["sender"]["login"], about)
 
 
 def _about_a_commit(subject: Subject, event: str, delivery: str, payload: Any) -> Delivery | Ignored:
-    if event == "status":
-        if payload["state"] == "pending":
-            return Ignored("the check has not finished")
-        return Delivery(Hint("ci.changed", subject, delivery, time.time(), topic=f"commit/{payload['sha']}"))
-    if not payload["ref"].startswith("refs/heads/"):
-        return Ignored("the push is not to a branch")
-    branch = payload["ref"].removeprefix("refs/heads/")
-    return Delivery(Hint("branch.pushed", subject, delivery, time.time(), topic=f"branch/{branch}"))
+    if event == "push":
+        return of_push(subject, delivery, payload["ref"])
+    if payload["state"] == "pending":
+        return Ignored("the check has not finished")
+    return of_check(subject, delivery, f"commit/{payload['sha']}")
 
 
 FORMAT = WebhookFormat(is_authentic, parse)

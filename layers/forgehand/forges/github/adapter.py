@@ -17,6 +17,7 @@ from forgehand.forges.github import alerts, attachments, checks, reading
 from forgehand.forges.github.access import Access, MachineUser
 from forgehand.forges.github.addresses import PAGE
 from forgehand.forges.github.app import App
+from forgehand.forges.http import basic
 from forgehand.forges.paths import collide, touched
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.values import Alert, Attachment, Check, Issue, Pull, Remark, Repository
@@ -70,9 +71,7 @@ class GitHub:
         return bool(found) and found["permission"] in ("admin", "write")
 
     def git_authorization(self, repository: str, write: bool) -> str:
-        return (
-            "Basic " + base64.b64encode(f"x-access-token:{self._access.git_token(repository, write)}".encode()).decode()
-        )
+        return basic("x-access-token", self._access.git_token(repository, write))
 
     def history(self, subject: Subject, since: float) -> list[Event]:
         # No request names the time, so that each is the same as the last and costs nothing if nothing has changed.

@@ -9,7 +9,6 @@ from forgehand.forges.github.addresses import PAGE
 from forgehand.forges.http import Http
 from forgehand.forges.values import Check, CheckState
 
-_LOG_BYTES = 2 * 1024 * 1024
 _ACTIONS = "github-actions"
 _UNSTARTED = "The workflow failed before any job began."
 _STATES: dict[str | None, CheckState] = {
@@ -40,7 +39,7 @@ def log(http: Http, repository: str, check: Check) -> str:
     kind, _, number = (check.log_id or "").partition("/")
     with suppress(NotFound):
         if kind == "job":
-            return http.tail(f"{repo_path(repository)}/actions/jobs/{number}/logs", _LOG_BYTES).decode(errors="replace")
+            return http.tail(f"{repo_path(repository)}/actions/jobs/{number}/logs")
         if kind == "output":
             output = http.get(f"{repo_path(repository)}/check-runs/{number}")["output"]
             return "\n\n".join(filter(None, (output["summary"], output["text"])))

@@ -98,14 +98,13 @@ def inline_comments(subject: Subject, reviews: list[Any], comments: list[Any]) -
 
 
 def inline_comment(subject: Subject, found: Any, submitted: float = 0) -> Comment:
-    place = {
-        "path": found["path"],
-        "line": found.get("line") or found.get("original_line"),
-        "hunk": found["diff_hunk"][-2000:],
-        "thread": str(found.get("in_reply_to_id") or found["id"]),
-    }
     at = max(seconds(found["created_at"]), submitted)
-    return _comment(subject, found, "line-", _INLINE, at).model_copy(update=place)
+    return _comment(subject, found, "line-", _INLINE, at).but(
+        path=found["path"],
+        line=found.get("line") or found.get("original_line"),
+        hunk=found["diff_hunk"],
+        thread=str(found.get("in_reply_to_id") or found["id"]),
+    )
 
 
 def _comment(subject: Subject, found: Any, prefix: str, rank: int, at: float) -> Comment:
@@ -163,8 +162,7 @@ def _reaches(activity: list[Any], commit: str) -> bool:
 
 def _event(subject: Subject, key: str, change: str, timestamp: str, place: int, **more: Any) -> Event:
     at = seconds(timestamp)
-    fields = {"key": f"{subject.key}/{key}", "kind": f"{subject.kind}.{change}", "subject": subject}
-    return Event.model_validate(fields | more | {"at": at, "order": order_of(at, place)})
+    return Event.of_change(subject, key, change, at, order_of(at, place), **more)
 
 
 def _meaning(subject: Subject, entry: Any) -> tuple[str, str] | None:

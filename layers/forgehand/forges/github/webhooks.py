@@ -1,13 +1,12 @@
 """GitHub's webhooks."""
 
 import hmac
-import time
 import uuid
 from typing import Any
 
 from forgehand.forges import drafts
 from forgehand.forges.times import seconds
-from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
+from forgehand.receiving.hints import Delivery, Headers, Ignored, WebhookFormat, of_change, of_check, of_push
 from forgehand.subjects import Subject
 
 _CHANGES = {
@@ -51,24 +50,17 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
         connector, str(payload["repository"]["full_name"]), "pull" if is_pull else "issue", int(about["number"])
     )
     kind = f"{subject.kind}.{'merged' if change == 'closed' and about.get('merged') else change}"
-    at = min(
-        time.time(), seconds(payload["comment"]["created_at"] if event == "issue_comment" else about["updated_at"])
-    )
-    hint = Hint(kind, subject, delivery, at, str(payload["sender"]["login"]))
-    may_start = kind in ("issue.assigned", "issue.labeled", "issue.commented")
-    return Delivery(hint, (str(about["title"]), str(about["body"] or "")) if may_start else None)
+    at = seconds(payload["comment"]["created_at"] if event == "issue_comment" else about["updated_at"])
+    return of_change(kind, subject, delivery, at, payload["sender"]["login"], about)
 
 
 def _about_a_commit(subject: Subject, event: str, delivery: str, payload: Any) -> Delivery | Ignored:
     if event == "push":
-        if not payload["ref"].startswith("refs/heads/"):
-            return Ignored("the push is not to a branch")
-        branch = payload["ref"].removeprefix("refs/heads/")
-        return Delivery(Hint("branch.pushed", subject, delivery, time.time(), topic=f"branch/{branch}"))
+        return of_push(subject, delivery, payload["ref"])
     if payload["state"] == "pending" if event == "status" else payload["action"] != "completed":
         return Ignored("the check has not finished")
     commit = payload["sha"] if event == "status" else payload["check_run"]["head_sha"]
-    return Delivery(Hint("ci.changed", subject, delivery, time.time(), topic=f"commit/{commit}"))
+    return of_check(subject, delivery, f"commit/{commit}")
 
 
 FORMAT = WebhookFormat(is_authentic, parse)

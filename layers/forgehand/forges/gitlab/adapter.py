@@ -16,7 +16,7 @@ from forgehand.forges.forge import Forge
 from forgehand.forges.gitlab import alerts, checks, reading, reviews
 from forgehand.forges.gitlab.addresses import COLLECTIONS, PAGE, project, segment, subject_path
 from forgehand.forges.gitlab.quick_actions import inert
-from forgehand.forges.http import Http
+from forgehand.forges.http import Http, basic
 from forgehand.forges.paths import collide
 from forgehand.forges.providers import ReadSecret
 from forgehand.forges.times import iso
@@ -90,7 +90,7 @@ class GitLab:
         return bool(member and member["state"] == "active" and member["access_level"] >= DEVELOPER)
 
     def git_authorization(self, repository: str, write: bool) -> str:
-        return "Basic " + base64.b64encode(f"{self._username}:{self._token()}".encode()).decode()
+        return basic(self._username, self._token())
 
     def history(self, subject: Subject, since: float) -> list[Event]:
         path = subject_path(subject)

@@ -10,7 +10,6 @@ from forgehand.forges.gitlab.addresses import PAGE, project
 from forgehand.forges.http import Http
 from forgehand.forges.values import Check
 
-_LOG_BYTES = 2 * 1024 * 1024
 _LOG_SECTION = re.compile(r"section_(?:start|end):\d+:\S+\r")
 
 
@@ -58,6 +57,6 @@ def log(http: Http, repository: str, check: Check) -> str:
         return ""
     # A job that only triggers another pipeline has no log.
     with suppress(ForgeError):
-        trace = http.tail(f"{project(repository)}/jobs/{check.log_id}/trace", _LOG_BYTES)
-        return _LOG_SECTION.sub("", trace.decode(errors="replace"))
+        trace = http.tail(f"{project(repository)}/jobs/{check.log_id}/trace")
+        return _LOG_SECTION.sub("", trace)
     return ""

@@ -122,27 +122,28 @@ def comments(subject: Subject, page: str, discussions: list[Any]) -> list[Commen
 
 def opening(subject: Subject, found: Any) -> Event:
     """It comes before the labels and assignees that it came with, which may bear the same time."""
-    return _event(subject, "opened", f"{subject.kind}.opened", found | {"id": 0}, found["author"])
+    return _event(subject, "opened", "opened", found | {"id": 0}, found["author"])
 
 
 def label_events(subject: Subject, entries: list[Any]) -> Iterator[Event]:
     for entry in entries:
         if entry["label"]:
-            kind = f"{subject.kind}.{'labeled' if entry['action'] == 'add' else 'unlabeled'}"
-            yield _event(subject, f"label/{entry['id']}", kind, entry, entry["user"], entry["label"]["name"])
+            change = "labeled" if entry["action"] == "add" else "unlabeled"
+            yield _event(subject, f"label/{entry['id']}", change, entry, entry["user"], entry["label"]["name"])
 
 
 def state_events(subject: Subject, entries: list[Any]) -> Iterator[Event]:
     for entry in entries:
         if entry["state"] in ("closed", "reopened", "merged"):
-            yield _event(subject, f"state/{entry['id']}", f"{subject.kind}.{entry['state']}", entry, entry["user"])
+            yield _event(subject, f"state/{entry['id']}", entry["state"], entry, entry["user"])
 
 
 def noted_events(subject: Subject, discussions: list[Any]) -> Iterator[Event]:
     for note in (note for discussion in discussions for note in discussion["notes"] if note["system"]):
         for kind, target in _noted(note["body"]):
-            if kind.startswith(subject.kind):
-                yield _event(subject, f"note/{note['id']}/{target}", kind, note, note["author"], target)
+            about, _, change = kind.partition(".")
+            if about == subject.kind:
+                yield _event(subject, f"note/{note['id']}/{target}", change, note, note["author"], target)
 
 
 def _noted(text: str) -> Iterator[tuple[str, str]]:
@@ -152,10 +153,9 @@ def _noted(text: str) -> Iterator[tuple[str, str]]:
     yield from ((kind, "") for kind, wording in _ABOUT_THE_PULL.items() if wording.match(text))
 
 
-def _event(subject: Subject, key: str, kind: str, entry: Any, user: Any, target: str = "") -> Event:
+def _event(subject: Subject, key: str, change: str, entry: Any, user: Any, target: str = "") -> Event:
     at = seconds(entry["created_at"])
-    fields = {"key": f"{subject.key}/{key}", "kind": kind, "subject": subject, "author": account(user)}
-    return Event.model_validate(fields | {"at": at, "order": _order(at, entry["id"]), "target": target})
+    return Event.of_change(subject, key, change, at, _order(at, entry["id"]), author=account(user), target=target)
 
 
 def _order(at: float, number: int) -> str:

@@ -7,7 +7,7 @@ import uuid
 from typing import Any
 
 from forgehand.forges.times import seconds
-from forgehand.receiving.hints import Delivery, Headers, Hint, Ignored, WebhookFormat
+from forgehand.receiving.hints import Delivery, Headers, Ignored, WebhookFormat, of_change, of_check, of_push
 from forgehand.subjects import Subject, SubjectKind
 
 SIGNING_PREFIX = "whsec_"
@@ -54,7 +54,7 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
     if event == "pipeline":
         return _about_a_pipeline(repository, delivery, payload)
     if event == "push":
-        return _about_a_push(repository, delivery, payload)
+        return of_push(repository, delivery, payload["ref"])
     attributes = payload["object_attributes"]
     if event == "note":
         if reason := _why_not_a_comment(attributes):
@@ -67,10 +67,8 @@ def parse(connector: str, headers: Headers, payload: Any) -> Delivery | Ignored:
     if not change:
         return Ignored("no workflow can act on this change")
     subject = Subject(connector, repository.repository, kind, int(about["iid"]))
-    at = min(time.time(), seconds(attributes["updated_at"]))
-    hint = Hint(f"{kind}.{change}", subject, delivery, at, str(payload["user"]["username"]))
-    may_start = kind == "issue" and change in ("assigned", "labeled", "commented")
-    return Delivery(hint, (str(about["title"]), str(about["description"] or "")) if may_start else None)
+    at, sender = seconds(attributes["updated_at"]), payload["user"]["username"]
+    return of_change(f"{kind}.{change}", subject, delivery, at, sender, about, body="description")
 
 
 def _why_not_a_comment(note: Any) -> str:
@@ -136,12 +134,7 @@ def _about_a_pipeline(repository: Subject, delivery: str, payload: Any) -> Deliv
     # A merge request's pipeline may run on a merged result, a commit to which no run listens.
     of_a_pull = pipeline.get("source") == "merge_request_event" and payload.get("merge_request")
     topic = f"pull/{int(of_a_pull['iid'])}" if of_a_pull else f"commit/{pipeline['sha']}"
-    return Delivery(Hint("ci.changed", repository, delivery, time.time(), topic=topic))
-
-
-def _about_a_push(repository: Subject, delivery: str, payload: Any) -> Delivery:
-    branch = payload["ref"].removeprefix("refs/heads/")
-    return Delivery(Hint("branch.pushed", repository, delivery, time.time(), topic=f"branch/{branch}"))
+    return of_check(repository, delivery, topic)
 
 
 FORMAT = WebhookFormat(is_authentic, parse)
