@@ -5,8 +5,9 @@ from typing import Any
 from forgehand.aws import logger
 from forgehand.forges.times import seconds
 from forgehand.instance import deployed
+from forgehand.sweeping import SWEEP
 from forgehand.sweeping.runs import repair
-from forgehand.sweeping.sweeper import SWEEP, sweep
+from forgehand.sweeping.sweeper import sweep
 
 
 def handler(event: dict[str, Any], context: object) -> None:

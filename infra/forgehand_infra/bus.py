@@ -10,7 +10,7 @@ from constructs import Construct
 
 from forgehand.aws import SOURCE
 from forgehand.receiving.hints import HINT
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 
 
 class Bus(Construct):

@@ -5,8 +5,8 @@ import re
 import time
 from collections import Counter, defaultdict
 
-from forgehand.workers.broker import CHAT
 from forgehand.workers.fleet import fleet_of
+from forgehand.workers.slot import CHAT
 from tests.simulation.forge import MAINTAINER
 from tests.simulation.functions import current
 

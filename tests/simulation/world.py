@@ -24,7 +24,7 @@ from forgehand.instance import Instance
 from forgehand.receiving.hints import HINT
 from forgehand.runs.run import Run
 from forgehand.storage.bucket import Bucket
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 from forgehand.workflows.compiler import compile_workflow
 from forgehand.workflows.loading import load_catalog
 from forgehand_functions import broker, router, step, sweeper

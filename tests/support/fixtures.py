@@ -8,7 +8,7 @@ import pytest
 from forgehand.aws import Aws
 from forgehand.instance import Instance
 from forgehand.runs.ending import end
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli.demo.gitea import running_gitea
 from forgehand_cli.demo.model import scripted_model

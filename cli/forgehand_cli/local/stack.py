@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from forgehand.aws import SOURCE
 from forgehand.config.settings import Settings
 from forgehand.errors import Problem
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 from forgehand.workflows.loading import load_catalog
 from forgehand_cli import secrets
 from forgehand_cli.client import INSTANCE_FILE

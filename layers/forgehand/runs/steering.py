@@ -8,7 +8,7 @@ from forgehand.instance import Instance
 from forgehand.runs import waits
 from forgehand.runs.ending import end
 from forgehand.runs.run import Run
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 
 
 def gate_id(run: Run) -> str | None:

@@ -9,8 +9,7 @@ from forgehand.runs import spending, waits
 from forgehand.runs.documents import Documents
 from forgehand.runs.run import Lease, Run
 from forgehand.workers import lifecycle, storage
-from forgehand.workers.broker import CHAT
-from forgehand.workers.slot import slot_of
+from forgehand.workers.slot import CHAT, slot_of
 
 _MOST_UNANSWERED = 5
 

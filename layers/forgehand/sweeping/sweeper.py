@@ -14,7 +14,6 @@ from forgehand.sweeping.runs import repair
 from forgehand.sweeping.stuck import is_stuck
 from forgehand.workers import spares
 
-SWEEP = "sweep"
 # A look takes about five requests to the forge, which are mostly answered with 304.
 _CHECKS_A_MINUTE = 5
 # In most regions Step Functions describes 250 executions at once, and then only ten a second.

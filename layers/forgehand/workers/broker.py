@@ -13,10 +13,8 @@ from forgehand.runs.run import Run
 from forgehand.workers import lifecycle, results, spares, storage
 from forgehand.workers.fleet import fleet_of
 from forgehand.workers.model_access import model_access
-from forgehand.workers.slot import Slot, change_slot, digest, slot_of
+from forgehand.workers.slot import CHAT, Slot, change_slot, digest, slot_of
 
-CHAT = "chat."
-"""Begins the id of a job that is a person's message during a takeover."""
 _POLL_SECONDS = 10
 _LOOK_SECONDS = 0.05
 _LOOKS_BETWEEN_REVIEWS = 10

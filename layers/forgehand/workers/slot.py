@@ -8,6 +8,9 @@ from forgehand.instance import Instance
 from forgehand.runs.store import partition
 from forgehand.storage.table import Item
 
+CHAT = "chat."
+"""Begins the id of a job that is a person's message during a takeover."""
+
 
 class Slot(Item):
     generation: int = 0

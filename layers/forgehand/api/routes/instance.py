@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from forgehand.api.views import NotFound
 from forgehand.instance import deployed
 from forgehand.runs import spending
-from forgehand.sweeping.sweeper import SWEEP
+from forgehand.sweeping import SWEEP
 
 router = APIGatewayHttpRouter()
 
