@@ -39,7 +39,7 @@ PROPOSALS = {
 def settings():
     projects = {name: {"repository": f"shop/{name}"} for name in ("learning", "quarrel", "guarded")}
     projects["quarrel"]["autonomous"] = {"roles": ["Architect", "developer"]}
-    projects["weekly"] = {"repository": "shop/weekly", "trigger": {"schedule": "0 8 29 2 *"}}
+    projects["weekly"] = {"repository": "shop/weekly", "trigger": {"schedule": "0 8 29 2 *", "timezone": "Asia/Tokyo"}}
     return {"projects": projects}
 
 
@@ -180,6 +180,7 @@ def test_a_schedule_starts_one_run_however_often_it_fires(new_repository, stage,
     [listed] = scheduler.list_schedules()["Schedules"]
     schedule = scheduler.get_schedule(Name=listed["Name"])
     assert schedule["ScheduleExpression"] == "cron(0 8 29 2 ? *)"
+    assert schedule["ScheduleExpressionTimezone"] == "Asia/Tokyo"
 
     # The same schedule, brought forward to now.
     now = datetime.now(UTC).strftime("at(%Y-%m-%dT%H:%M:%S)")
