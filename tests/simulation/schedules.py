@@ -15,5 +15,6 @@ CASTS = [
 
 
 def schedule(world):
+    world.until(lambda: not world.functions.retries_due, "the first sweep, before which nothing is looked for")
     side_by_side(world, [person(world).see_through for person in world.rng.choice(CASTS)])
     world.wind_down()

@@ -79,6 +79,22 @@ def test_a_closing_that_reaches_the_old_attempt_after_a_restart_ends_the_new_one
     world.until(lambda: (person.run.attempt, person.run.status) == (2, "done"), "the end", 100)
 
 
+@played(Contributor)
+def test_a_closing_from_before_a_restart_that_is_written_late_does_not_end_the_new_attempt(world, person):
+    person.go_to("watch")
+    slow = world.functions.trap("router", "transact seen", 10)
+    world.weather.drops = 1
+    person.reopen()
+    world.weather.drops = 0
+    person.intrude()
+    slow.wait()
+    person.cancel()
+    world.scheduler.sleep(2)
+    person.ask()
+    world.scheduler.sleep(60)
+    assert (person.run.attempt, person.run.step) == (2, "watch")
+
+
 def test_a_review_of_a_closed_pull_request_ends_its_run():
     def story(world):
         person = Contributor(world)

@@ -17,7 +17,7 @@ def attend(visit: Visit) -> str:
     memo = visit.run.memo
     answered_to, reviewed_to = memo.get("answered_to", 0), memo.get("reviewed_to", 0)
     entries = visit.instance.timeline.after(visit.run.id, min(answered_to, reviewed_to))
-    news = {seq: event for seq, event in visit.events_in(entries).items() if event.order > visit.run.trigger.order}
+    news = visit.events_in(entries)
     threaded = any(event.comment and event.comment.thread for event in news.values())
     comments = visit.forge.comments(visit.run.subject) if threaded else []
     replies = {seq: event for seq, event in news.items() if _is_reply(visit, event, comments)}
