@@ -24,6 +24,23 @@ def test_a_job_that_comes_as_the_worker_retires_is_done(world, person):
         answered(world, person)
 
 
+@pytest.mark.parametrize("ending", [Developer.cancel, Developer.restart])
+def test_a_worker_whose_attempt_ends_while_it_waits_for_a_job_is_given_none(ending):
+    @played(idle_seconds=300)
+    def race(world, person):
+        person.go_to("approval")
+        person.remark()
+        world.functions.trap("step", "put worker", 0.01).wait()
+        world.functions.trap("broker", "get run", 15).wait()
+        with patch.object(world.ecs, "stop_task"), patch.object(world.referee, "job_taken") as taken:
+            [worker] = world.ecs.running()
+            ending(person)
+            world.until(lambda: worker.stopped)
+        assert worker not in [call.args[0] for call in taken.call_args_list]
+
+    race()
+
+
 @played(sweeps=True, reports=(3, 3))
 def test_a_silent_worker_is_replaced_and_fenced(world, person):
     person.go_to("approval")

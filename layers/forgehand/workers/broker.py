@@ -65,9 +65,7 @@ def identify(instance: Instance, authorization: str) -> Caller:
     slot = slot_of(instance, run_id)
     if (slot.generation, slot.state) != (generation, "live") or not hmac.compare_digest(slot.token, digest(token)):
         raise Unknown
-    run = instance.runs.get(run_id)
-    if not run.open or run.attempt != slot.attempt:
-        raise Unknown
+    run = _open_run(instance, run_id, slot)
     if time.time() - slot.seen_at > _POLL_SECONDS:
         # The caller keeps the slot that it was checked against: by now it may be another worker's.
         change_slot(instance, run_id, lambda s: s.generation == generation and s.set(seen_at=time.time()))
@@ -145,12 +143,19 @@ def _parse(authorization: str) -> tuple[str, int, str]:
     return found[1], int(found[2]), found[3]
 
 
+def _open_run(instance: Instance, run_id: str, slot: Slot) -> Run:
+    run = instance.runs.get(run_id)
+    if not run.open or run.attempt != slot.attempt:
+        raise Unknown
+    return run
+
+
 def _is_wanted(caller: Caller, job_id: str) -> bool:
     return job_id in caller.slot.jobs and (job_id.startswith(CHAT) or not caller.run.held)
 
 
 def _due_job(caller: Caller) -> jobs.Job | None:
-    caller.run = caller.instance.runs.get(caller.run.id)
+    caller.run = _open_run(caller.instance, caller.run.id, caller.slot)
     wanted = [job_id for job_id in caller.slot.jobs if _is_wanted(caller, job_id)]
     # What a person said before handing back is heard before the step goes on.
     for job_id in sorted(wanted, key=lambda job_id: not job_id.startswith(CHAT)):
