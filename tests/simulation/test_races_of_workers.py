@@ -41,6 +41,17 @@ def test_a_worker_whose_attempt_ends_while_it_waits_for_a_job_is_given_none(endi
     race()
 
 
+@played(reports=(0, 0))
+def test_a_result_that_is_overtaken_by_a_restart_is_not_filed_under_the_new_attempt(world, person):
+    slow = world.functions.trap("broker", "put run", 15)
+    person.restart()
+    slow.wait()
+    person.restart()
+    world.scheduler.sleep(60)
+    finished = [(entry.attempt, entry.data["job"][0]) for entry in entries(world, person, "job.finished")]
+    assert finished == [(2, "2")]
+
+
 @played(sweeps=True, reports=(3, 3))
 def test_a_silent_worker_is_replaced_and_fenced(world, person):
     person.go_to("approval")

@@ -65,7 +65,7 @@ def identify(instance: Instance, authorization: str) -> Caller:
     slot = slot_of(instance, run_id)
     if (slot.generation, slot.state) != (generation, "live") or not hmac.compare_digest(slot.token, digest(token)):
         raise Unknown
-    run = _open_run(instance, run_id, slot)
+    run = _fenced(instance.runs.get(run_id), slot)
     if time.time() - slot.seen_at > _POLL_SECONDS:
         # The caller keeps the slot that it was checked against: by now it may be another worker's.
         change_slot(instance, run_id, lambda s: s.generation == generation and s.set(seen_at=time.time()))
@@ -143,8 +143,8 @@ def _parse(authorization: str) -> tuple[str, int, str]:
     return found[1], int(found[2]), found[3]
 
 
-def _open_run(instance: Instance, run_id: str, slot: Slot) -> Run:
-    run = instance.runs.get(run_id)
+def _fenced(run: Run, slot: Slot) -> Run:
+    """For each reading of the run: during one call it may end, and its next attempt may begin."""
     if not run.open or run.attempt != slot.attempt:
         raise Unknown
     return run
@@ -155,7 +155,7 @@ def _is_wanted(caller: Caller, job_id: str) -> bool:
 
 
 def _due_job(caller: Caller) -> jobs.Job | None:
-    caller.run = _open_run(caller.instance, caller.run.id, caller.slot)
+    caller.run = _fenced(caller.instance.runs.get(caller.run.id), caller.slot)
     wanted = [job_id for job_id in caller.slot.jobs if _is_wanted(caller, job_id)]
     # What a person said before handing back is heard before the step goes on.
     for job_id in sorted(wanted, key=lambda job_id: not job_id.startswith(CHAT)):
@@ -183,7 +183,8 @@ def _record(caller: Caller, report: jobs.Progress) -> float | None:
         transcript.append(instance, caller.run.id, slot.generation, report.batch, report.job, report.lines)
     if report.cost_usd <= caller.run.spent.get(slot.generation, 0):
         return None
-    run = caller.run = spending.record(instance, caller.run, slot.generation, slot.started_at, report.cost_usd)
+    charged = spending.record(instance, caller.run, slot.generation, slot.started_at, report.cost_usd)
+    run = caller.run = _fenced(charged, slot)
     left = spending.left_usd(instance, run)
     if spending.runs_low(run, left) and run.memo.get("warned_at") != run.allowed_usd:
         instance.timeline.milestone(run, "budget.low", run.allowed_usd, wakes=True, left_usd=round(left, 2))
