@@ -11,7 +11,6 @@ from forgehand.autonomy.consensus import Vote, count
 from forgehand.autonomy.roles import Standing, roles_in, triage
 from forgehand.autonomy.tickets import Ticket
 from forgehand.config.reading import ConfigError
-from forgehand.posting.templates import render
 from forgehand.workflows.loading import load_catalog
 from forgehand.workflows.prompts import Prompts
 
@@ -131,13 +130,6 @@ def test_what_is_open_or_dismissed_is_not_pooled(title, fate, blocked):
     earlier = Ticket(number=1, url="", title="Add retries to failed uploads", paths=["a.py"], fate=fate)
     finding = Finding(title=title, reasoning="Because.", confidence=9, paths=["a.py"])
     assert bool(pool({"developer": [finding]}, {"a.py": "a.py"}, [earlier]).dropped) == blocked
-
-
-@pytest.mark.parametrize(("paths", "said"), [([], "It cites no file."), (["b.py"], "b.py, which does not exist.")])
-def test_a_finding_without_evidence_is_dropped(paths, said):
-    finding = Finding(title="Do better", reasoning="Because.", confidence=9, paths=paths)
-    pooled = pool({"developer": [finding]}, {}, [])
-    assert not pooled.candidates and said in render("autonomous.dropped", pooled.dropped[0])
 
 
 def test_triage_goes_by_the_project_and_by_what_people_accepted(load, tmp_path):

@@ -8,8 +8,6 @@ from pydantic import BaseModel, Field
 from forgehand.autonomy.likeness import alike
 from forgehand.autonomy.tickets import Ticket, repeated_by
 
-Why = Literal["no_evidence", "missing_file", "repeats", "same_as"]
-
 
 class Finding(BaseModel):
     title: str = Field(pattern=r"\S", description="What should change, in one sentence. It is the ticket's title.")
@@ -17,7 +15,7 @@ class Finding(BaseModel):
         pattern=r"\S", description="In Markdown: what you saw and where, what it costs the project, and what to do."
     )
     confidence: float = Field(ge=1, le=10, description="How sure you are that it is real and worth doing now.")
-    paths: list[str] = Field([], description="One or more existing files that show it, from the repository's root.")
+    paths: list[str] = Field([], description="The files that show it, from the repository's root. All must exist.")
     acceptance_criteria: list[str] = Field([], description="Statements that can be checked once the work is done.")
     security: bool = Field(False, description="True if publishing this would help an attacker.")
 
@@ -30,7 +28,7 @@ class Candidate(Finding):
 class Dropped(BaseModel):
     title: str
     proposers: list[str]
-    why: Why
+    why: Literal["missing_file", "repeats", "same_as"]
     detail: str
     """The file, the earlier ticket's number, or the other candidate."""
 
@@ -39,7 +37,7 @@ class Pool(BaseModel):
     candidates: list[Candidate] = []
     dropped: list[Dropped] = []
 
-    def drop(self, candidate: Candidate, why: Why, detail: object = "") -> None:
+    def drop(self, candidate: Candidate, why: Literal["missing_file", "repeats", "same_as"], detail: object) -> None:
         self.candidates = [other for other in self.candidates if other is not candidate]
         self.dropped.append(Dropped(title=candidate.title, proposers=candidate.proposers, why=why, detail=str(detail)))
 
@@ -51,9 +49,7 @@ def pool(proposals: Mapping[str, list[Finding]], existing: Mapping[str, str], ti
     for role, finding in sorted(by_role, key=lambda pair: -pair[1].confidence):
         candidate = Candidate(id=f"c{len(pooled.candidates) + 1}", proposers=[role], **finding.model_dump())
         candidate.paths = list(dict.fromkeys(existing.get(path, path) for path in finding.paths))
-        if not finding.paths:
-            pooled.drop(candidate, "no_evidence")
-        elif missing := [path for path in finding.paths if path not in existing]:
+        if missing := [path for path in finding.paths if path not in existing]:
             pooled.drop(candidate, "missing_file", missing[0])
         elif ticket := repeated_by(candidate, tickets):
             pooled.drop(candidate, "repeats", ticket.number)
