@@ -74,6 +74,10 @@ class Machines:
     def running(self, run=None):
         return [e for e in self.executions.values() if e.status == "RUNNING" and run in (None, e.run)]
 
+    def is_retrying(self):
+        """Whether a step has failed, and its next try is still to come."""
+        return any(isinstance(task.outcome.value, Failure) for each in self.running() for task in each.tasks)
+
     def _interpret(self, execution, definition, document):
         name = definition["StartAt"]
         while name and execution.status == "RUNNING":

@@ -81,7 +81,7 @@ class Referee:
         """Unless work was abandoned, every wake comes from whoever brought the news, and none from the sweeper."""
         functions = self._world.functions
         busy = functions.retries_due > 1 or any(each is not current() for each in functions.active)
-        if busy or (functions.abandoned_at or 0) > self._repaired_up_to:
+        if busy or self._world.machines.is_retrying() or (functions.abandoned_at or 0) > self._repaired_up_to:
             return
         for task in self._world.machines.tokens.values():
             looked_at = task.invocation and task.invocation.read_mailbox_at

@@ -3,7 +3,7 @@
 from forgehand.workers.fleet import Place, change_fleet, fleet_of
 from tests.simulation.forge import MAINTAINER
 from tests.simulation.racing import played, said
-from tests.simulation.stories import Developer
+from tests.simulation.stories import Developer, Planner
 from tests.simulation.world import Weather, World
 
 
@@ -36,6 +36,18 @@ def test_the_sweeper_wakes_a_run_whose_waker_died_for_good(world, person):
     world.functions.trap("api", "answer token", "crash before")
     person.approve_on_dashboard()
     world.until(lambda: person.pulls, "a pull request", 100)
+
+
+@played(Planner)
+def test_a_part_that_dies_before_waking_its_story_wakes_it_on_its_next_try(world, person):
+    person.go_to("approval")
+    person.approve()
+    world.until(lambda: person.parts)
+    world.functions.trap("step", "transact seen", "crash after").wait()
+    world.scheduler.sleep(0.5)
+    assert world.machines.is_retrying()
+    world.scheduler.sleep(60)
+    world.sweep()
 
 
 @played(sweeps=True, max_workers=1)
