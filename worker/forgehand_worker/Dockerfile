@@ -14,7 +14,7 @@ COPY forgehand_worker /opt/forgehand/forgehand_worker
 
 WORKDIR /opt/forgehand
 # Leaves bytecode for just what a worker imports, which every task would otherwise compile anew.
-RUN python -c "import forgehand_worker.__main__, forgehand_worker.model.anthropic, forgehand_worker.model.bedrock"
+RUN python -c "import forgehand_worker.starting, forgehand_worker.model.anthropic, forgehand_worker.model.bedrock"
 
 # The supervisor starts as root, so that it can run the agent as another user.
 CMD ["/usr/local/bin/python", "-m", "forgehand_worker"]
