@@ -22,5 +22,7 @@ def bench_plan_feedback_and_build(new_repository, model_url, figure, files):
     }
     for part, name in parts.items():
         figure(f"{name}, {files} files", ours[part], baseline=bare[part])
+        for key in (key for key in ours if key[0] == part):
+            figure(f"  Of that, {key[1]}", ours[key])
     total, baseline = (times["plan"] + times["feedback"] + times["build"] for times in (ours, bare))
     figure(f"Plan, feedback and build, {files} files", total, baseline=baseline, target="2, then 1.5")

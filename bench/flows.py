@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -33,20 +34,30 @@ def moment(issue, name, times=1):
     return issue.repository.until(look, 120)[0]
 
 
+def profile(entries, began, seconds):
+    """How long each step took within one part."""
+    steps = [(e["data"]["step"], e["at"] - began) for e in entries if e["name"] == "step.entered"]
+    marks = [("before the first step", 0), *((step, at) for step, at in steps if 0 < at < seconds), ("", seconds)]
+    return {step: until - at for (step, at), (_, until) in pairwise(marks)}
+
+
 def through_forgehand(repository):
-    issue, times = repository.issue(assignee=None), {}
-    began = time.time()
+    """The seconds of each part, and under (part, step) those of its steps."""
+    issue, times, starts = repository.issue(assignee=None), {}, {}
+    began = starts["plan"] = time.time()
     issue.assign("smithy")
     times["plan"] = moment(issue, "gate.opened") - began
     times["acknowledgement"] = moment(issue, "step.entered", 2) - began
-    began = time.time()
+    began = starts["feedback"] = time.time()
     issue.comment("Once more, please.")
     times["feedback"] = moment(issue, "gate.opened", 2) - began
     times["request"] = repository.agent.turns(REVISE)[-1].at - began
-    began = time.time()
+    began = starts["build"] = time.time()
     issue.call("POST", "/labels", {"labels": ["Plan Approved"]})
     times["build"] = moment(issue, "job.finished", 3) - began
     issue.reaches("watch")
+    for part, began in starts.items():
+        times |= {(part, step): seconds for step, seconds in profile(issue.timeline(), began, times[part]).items()}
     issue.close()
     repository.until(lambda: not repository.workers())
     return times
