@@ -8,6 +8,7 @@ from forgehand.instance import Instance
 from forgehand.runs import waits
 from forgehand.runs.ending import end
 from forgehand.runs.run import Run
+from forgehand.runs.timeline import events_for
 from forgehand.sweeping import SWEEP
 
 
@@ -51,8 +52,8 @@ def _commenter_ahead(instance: Instance, run: Run) -> str | None:
     workflow = instance.catalog.workflows.get(run.workflow)
     if not workflow or run.step not in workflow.steps:
         return None
-    unread = (entry.event for entry in instance.timeline.after(run.id, max(run.cursor, run.answered)))
-    ahead = (event.comment for event in unread if event and workflow.awaits(run.step, event))
+    unread = events_for(run, instance.timeline.after(run.id, max(run.cursor, run.answered)))
+    ahead = (event.comment for event in unread.values() if workflow.awaits(run.step, event))
     return next((comment.author.username for comment in ahead if comment), None)
 
 

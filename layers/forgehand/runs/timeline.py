@@ -94,5 +94,20 @@ class Timeline:
         raise Transient(f"Too many writers on the timeline of {run_id}")
 
 
+def events_for(run: Run, entries: list[Entry]) -> dict[int, Event]:
+    """Those that this attempt is to act on, by their place."""
+    return {entry.seq: entry.event for entry in entries if entry.event and _concerns(run, entry, entry.event)}
+
+
+def _concerns(run: Run, entry: Entry, event: Event) -> bool:
+    """A slow writer may add an earlier attempt's entry at any time."""
+    own = entry.attempt == run.attempt
+    if event.kind == "gate.approved":
+        # Each attempt's gates have the same ids.
+        return own
+    has_left = run.memo.get("left_subject") and event.subject.key == run.subject.key
+    return not has_left and (own or event.order > run.trigger.order)
+
+
 def _mark(run: Run, name: str, key: object) -> str:
     return f"marked#{run.attempt}/{name}/{key}"

@@ -16,7 +16,7 @@ from forgehand.runs.run import Run, Status
 from forgehand.runs.state import State
 from forgehand.runs.store import Superseded
 from forgehand.runs.subscriptions import unsubscribe
-from forgehand.runs.timeline import Entry
+from forgehand.runs.timeline import Entry, events_for
 from forgehand.workflows.model import DONE
 
 
@@ -109,7 +109,7 @@ class Visit:
         return self.events_in(self.instance.timeline.after(self.run.id, self.run.answered))
 
     def events_in(self, entries: list[Entry]) -> dict[int, Event]:
-        return {entry.seq: entry.event for entry in entries if entry.event and self._concerns(entry, entry.event)}
+        return events_for(self.run, entries)
 
     def leave_subject(self) -> None:
         """The run takes no more notice of what started it, be the event in its mailbox already or on its way there."""
@@ -120,15 +120,6 @@ class Visit:
         """Those that ask for an answer, which a command such as `/approve` does not."""
         comments = {seq: event.comment for seq, event in events.items() if event.comment}
         return {seq: comment for seq, comment in comments.items() if not self.workflow.is_command(comment.text)}
-
-    def _concerns(self, entry: Entry, event: Event) -> bool:
-        """A slow writer may add an earlier attempt's entry at any time."""
-        run, own = self.run, entry.attempt == self.run.attempt
-        if event.kind == "gate.approved":
-            # Each attempt's gates have the same ids.
-            return own
-        has_left = run.memo.get("left_subject") and event.subject == run.subject
-        return not has_left and (own or event.order > run.trigger.order)
 
 
 def is_current(run: Run, state: State) -> bool:
