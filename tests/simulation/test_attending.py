@@ -151,3 +151,27 @@ def test_a_pipeline_that_could_not_start_is_green_once_its_jobs_are(world, perso
     world.scheduler.sleep(60)
     assert fixes(person) == 0
     world.site.checks.clear()
+
+
+@played()
+def test_a_comment_behind_other_news_at_the_ci_gate_buys_more_attempts_too(world, person):
+    give_up(world, person)
+    person.operate("take over", takeover.take)
+    push_to_base(world, person)
+    world.scheduler.sleep(5)
+    person.review()
+    world.scheduler.sleep(5)
+    person.operate("release", takeover.release)
+    answered(world, person)
+    assert fixes(person) == 0
+
+
+@played()
+def test_a_ci_gate_that_was_stored_without_what_it_shows_is_not_asked_again(world, person):
+    give_up(world, person)
+    world.instance.runs.change(person.run.id, lambda run: setattr(run.gate, "shows", None))
+    push_to_base(world, person)
+    world.scheduler.sleep(60)
+    assert (person.run.step, len(said(person.pull, "CI still fails"))) == ("ci_gate", 1)
+    report(world, person, ("test", "passed"))
+    world.site.checks.clear()

@@ -4,6 +4,7 @@ from forgehand.actions import action
 from forgehand.actions.logs import excerpt
 from forgehand.actions.pull import pull_of
 from forgehand.forges.values import Check, Pull
+from forgehand.runs.run import Gate
 from forgehand.runs.subscriptions import subscribe
 from forgehand.steps import gates
 from forgehand.steps.visit import Visit
@@ -20,6 +21,7 @@ def pull(visit: Visit) -> str:
     if found.base != visit.run.memo["base"]:
         subscribe(visit.instance, visit.run, found.subject.topic(f"branch/{found.base}"))
         visit.remember(base=found.base)
+    _forgive_if_answered(visit)
     if visit.comments_in(visit.since_answered()):
         return "commented"
     if not found.draft and "plan_url" in visit.run.memo and not visit.run.memo.get("plan_removed"):
@@ -35,6 +37,19 @@ def forgive_ci(visit: Visit) -> None:
     taken = (entry.event for entry in visit.instance.timeline.after(visit.run.id, visit.state.cursor - 1, 1))
     if not any(event and event.comment and not event.by_person for event in taken):
         visit.remember(ci_fixes=[])
+
+
+def _standing_ci_gate(visit: Visit) -> Gate | None:
+    gate = gates.standing(visit)
+    return gate if gate and "ci" in (gate.name, gate.shows) else None
+
+
+def _forgive_if_answered(visit: Visit) -> None:
+    """A person's comment answers the gate also while a check or a push has led the run away from it."""
+    if gate := _standing_ci_gate(visit):
+        events = visit.events_in(visit.instance.timeline.after(visit.run.id, visit.state.cursor))
+        if any(events[seq].by_person and events[seq].order > gate.after for seq in visit.comments_in(events)):
+            visit.set(unanswered=None, memo=visit.run.memo | {"ci_fixes": []})
 
 
 def _conflict(visit: Visit, pull: Pull) -> str | None:
@@ -64,9 +79,9 @@ def _ci(visit: Visit, pull: Pull) -> str | None:
     names = sorted({check.name for check in failed})[:_MOST_CHECKS]
     if set(names) <= {name for fix in fixes if fix["head"] == pull.head for name in fix["checks"]}:
         return None
-    exhausted, asked = len(fixes) >= visit.run.limits.ci_fixes, gates.standing(visit)
+    exhausted = len(fixes) >= visit.run.limits.ci_fixes
     # A new revision would make the gate ask again, for each check that ends and each push to the base.
-    if exhausted and asked and asked.shows == "ci" and visit.documents["ci"]["head"] == pull.head:
+    if exhausted and _standing_ci_gate(visit) and visit.documents["ci"]["head"] == pull.head:
         return "ci_exhausted"
     described = [
         _describe(visit, pull, check, not exhausted and n < _MOST_LOGS) for n, check in enumerate(failed[:_MOST_CHECKS])

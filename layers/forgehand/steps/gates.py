@@ -37,10 +37,10 @@ def standing(visit: Visit) -> Gate | None:
     return left.gate if left and left.cursor == visit.state.cursor else None
 
 
-def resume(visit: Visit, name: str) -> Gate | None:
+def resume(visit: Visit, name: str, shows: str | None) -> Gate | None:
     """Opens the standing gate again without a word, if it is about the same revision."""
     gate = standing(visit)
-    if not gate or not gate.shows or (gate.name, gate.revision) != (name, visit.run.revisions.get(gate.shows)):
+    if not gate or not shows or (gate.name, gate.revision) != (name, visit.run.revisions.get(shows)):
         return None
     visit.set(gate=gate, unanswered=None, status="waiting")
     return gate

@@ -14,7 +14,7 @@ def advance(visit: Visit) -> Outcome | Waiting:
         visit.voice.post(visit.run.conversation, visit.key(), _about(visit), visit.run.memo.get(f"{name}_url"))
         visit.milestone("gate.skipped", gate=name)
         return Outcome()
-    gate = visit.run.gate or gates.resume(visit, name) or gates.ask(visit, name, _about(visit), step.shows)
+    gate = visit.run.gate or gates.resume(visit, name, step.shows) or gates.ask(visit, name, _about(visit), step.shows)
     for seq, event in visit.mailbox.items():
         if gates.releases(visit, gate, seq, event):
             return Outcome(cursor=seq)
