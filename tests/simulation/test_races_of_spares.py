@@ -86,3 +86,13 @@ def test_a_run_that_is_given_a_dead_spare_gets_another_worker(world, person):
     person.restart()
     world.until(lambda: said(person.issue, "## Plan"), "a plan", 100)
     assert len(entries(world, person, "worker.lost")) == 1
+
+
+@played(spares=1, sweeps=True, idle_seconds=1000)
+def test_a_spare_that_a_run_holds_is_no_orphan_though_the_pool_has_forgotten_it(world, person):
+    [spare] = world.ecs.waiting()
+    person.go_to("approval")
+    world.want_spares(False)
+    world.instance.table.delete(("fleet", "spares"))
+    world.scheduler.sleep(130)
+    assert world.ecs.running() == [spare]

@@ -30,4 +30,6 @@ def stop_orphans(instance: Instance) -> None:
 def _is_orphan(instance: Instance, task: str, worker: str) -> bool:
     if named := _WORKER.fullmatch(worker):
         return not slot_of(instance, named[1]).wants(int(named[2]), task)
-    return worker.startswith(SPARE) and worker not in spares.pool_of(instance).spares
+    if not worker.startswith(SPARE) or worker in spares.pool_of(instance).spares:
+        return False
+    return all(slot_of(instance, place.run).task != task for place in fleet_of(instance).placed)
