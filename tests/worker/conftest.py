@@ -1,19 +1,27 @@
-"""Real git in the real sandbox, with a folder for a forge and no agent."""
+"""Real git in the real sandbox, with a folder for a forge. `turn` has no agent, and `work` the real harness."""
 
 import asyncio
 import subprocess
 
+import httpx
 import pytest
 
-from forgehand.jobs import Checkout, Job, Result, Rules
+from forgehand import jobs
+from forgehand.jobs import Checkout, Job, ModelAccess, Next, Orders, Result, Rules
 from forgehand_cli import children, programs
+from forgehand_cli.demo.model import scripted_model
 from forgehand_worker.caches import Caches
-from forgehand_worker.confinement.sandbox import Namespaces
+from forgehand_worker.confinement.sandbox import Namespaces, Sandbox
 from forgehand_worker.delivery import Delivery
 from forgehand_worker.failures import Failed
 from forgehand_worker.git.branch import Branch
 from forgehand_worker.git.workspace import Workspace, write_gitconfig
+from forgehand_worker.model.proxy import Proxy
+from forgehand_worker.reporter import Reporter
+from forgehand_worker.sessions import Sessions
 from forgehand_worker.set_up import set_up
+from forgehand_worker.supervisor import Supervisor
+from forgehand_worker.worker import Worker
 
 
 class Forge:
@@ -36,7 +44,10 @@ class Forge:
 
 class Broker:
     def __init__(self):
-        self.stored, self.calls, self.refuses_to_push = {}, [], False
+        self.stored, self.calls, self.refuses_to_push, self.interrupts = {}, [], False, False
+
+    def between_jobs(self):
+        pass
 
     async def git_authorization(self, job, checkout, write):
         self.calls.append("credential to push" if write else "credential to fetch")
@@ -105,3 +116,49 @@ def broker():
 @pytest.fixture
 def turn(forge, broker, tmp_path_factory):
     return lambda **rules: Turn(forge, broker, tmp_path_factory.mktemp("worker"), **rules)
+
+
+@pytest.fixture
+def work(forge, broker, tmp_path):
+    """Has one worker do a job for each budget, and gives their results and the transcript."""
+
+    def work(script, *budgets, push=True, seconds=40, **turn):
+        checkout = Checkout(
+            connector="c", repository="r", clone_url=str(forge.folder), base="main", ref="refs/heads/work", push=push
+        )
+        turns = [jobs.Turn(session="main", model="claude-sonnet-4-5", role="", prompt="Go on.", **turn)]
+        waiting = [
+            Job(id=str(number), checkout=checkout, turns=turns, seconds=seconds, stall_seconds=20, budget_usd=budget)
+            for number, budget in enumerate(budgets)
+        ]
+        results, lines = [], []
+
+        async def offer(_):
+            broker.between_jobs()
+            return Next(job=waiting.pop(0), model=access) if waiting else Next(retire=True)
+
+        async def progress(report):
+            lines.extend(report.lines)
+            return Orders(left_usd=25, interrupt=broker.interrupts)
+
+        async def finish(finished):
+            await progress(finished.progress)
+            broker.interrupts = False
+            results.append(finished.result)
+
+        async def serve():
+            sandbox = Sandbox(tmp_path / "worker", "/usr/bin:/bin")
+            async with httpx.AsyncClient(trust_env=False) as http:
+                proxy = Proxy(http, *sandbox.listen("model"), None)
+                parts = Reporter(broker, proxy), Sessions(sandbox, broker, "run"), Caches(broker, sandbox)
+                serving = asyncio.create_task(proxy.serve())
+                await Supervisor(Worker(broker, sandbox, proxy, *parts)).serve()
+                serving.cancel()
+
+        broker.next, broker.progress, broker.finish = offer, progress, finish
+        with scripted_model(script) as url:
+            access = ModelAccess(provider="anthropic", base_url=url, credentials={"api_key": "scripted"}, prices={})
+            asyncio.run(serve())
+        return results, lines
+
+    return work

@@ -1,69 +1,15 @@
 """A step's `budget_usd` and `mcp_servers`, with the real supervisor, proxy and harness."""
 
-import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import httpx
 import pytest
 
-from forgehand.jobs import Checkout, Job, ModelAccess, Next, Orders, Turn
 from forgehand.workflows.model import McpServer
-from forgehand_cli.demo.model import say, scripted_model, use
-from forgehand_worker.caches import Caches
-from forgehand_worker.confinement.sandbox import Sandbox
-from forgehand_worker.model.proxy import Proxy
-from forgehand_worker.reporter import Reporter
-from forgehand_worker.sessions import Sessions
-from forgehand_worker.supervisor import Supervisor
-from forgehand_worker.worker import Worker
+from forgehand_cli.demo.model import say, use
 
 AN_ANSWER_USD = (1000 * 3 + 100 * 15) / 1e6
-
-
-@pytest.fixture
-def work(forge, broker, tmp_path):
-    """Has one worker do a job for each budget, and gives their results and the transcript."""
-
-    def work(script, *budgets, push=True, **turn):
-        checkout = Checkout(
-            connector="c", repository="r", clone_url=str(forge.folder), base="main", ref="refs/heads/work", push=push
-        )
-        turns = [Turn(session="main", model="claude-sonnet-4-5", role="", prompt="Go on.", **turn)]
-        jobs = [
-            Job(id=str(number), checkout=checkout, turns=turns, seconds=40, stall_seconds=20, budget_usd=budget)
-            for number, budget in enumerate(budgets)
-        ]
-        results, lines = [], []
-
-        async def offer(_):
-            return Next(job=jobs.pop(0), model=access) if jobs else Next(retire=True)
-
-        async def progress(report):
-            lines.extend(report.lines)
-            return Orders(left_usd=25)
-
-        async def finish(finished):
-            await progress(finished.progress)
-            results.append(finished.result)
-
-        async def serve():
-            sandbox = Sandbox(tmp_path / "worker", "/usr/bin:/bin")
-            async with httpx.AsyncClient(trust_env=False) as http:
-                proxy = Proxy(http, *sandbox.listen("model"), None)
-                parts = Reporter(broker, proxy), Sessions(sandbox, broker, "run"), Caches(broker, sandbox)
-                serving = asyncio.create_task(proxy.serve())
-                await Supervisor(Worker(broker, sandbox, proxy, *parts)).serve()
-                serving.cancel()
-
-        broker.next, broker.progress, broker.finish = offer, progress, finish
-        with scripted_model(script) as url:
-            access = ModelAccess(provider="anthropic", base_url=url, credentials={"api_key": "scripted"}, prices={})
-            asyncio.run(serve())
-        return results, lines
-
-    return work
 
 
 def test_a_job_stops_at_its_own_budget_and_the_next_carries_on_with_its_work(work, forge, broker):

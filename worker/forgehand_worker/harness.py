@@ -27,7 +27,8 @@ _ENVIRONMENT = {f"DISABLE_{name}": "1" for name in _SWITCHED_OFF} | {
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
     "ENABLE_TOOL_SEARCH": "false",
     "CLAUDE_CODE_MAX_RETRIES": "5",
-    # The harness may start while the checkout is brought up to date, and must not lock its index.
+    # The harness may start while the checkout is brought up to date. It must neither describe it nor lock its index.
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     # Lets the harness skip its permission prompts where nothing confines it and the user is root.
     "IS_SANDBOX": "1",
