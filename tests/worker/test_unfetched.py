@@ -1,6 +1,10 @@
 """Submodules and the content of Git LFS files are not fetched, which must not look like their deletion."""
 
+import re
+
 import pytest
+
+from forgehand_cli.demo.model import say, use
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'4' * 64}\nsize 12345\n"
 
@@ -44,3 +48,23 @@ def test_a_submodule_that_a_colleague_moves_meanwhile_stays_moved(forge, turn):
     forge.sh(f"git update-index --cacheinfo 160000,{'2' * 40},vendor/lib; git commit -qm Move")
     worker.deliver()
     assert forge.sh("git rev-parse work:vendor/lib").strip() == "2" * 40 and "new" in forge.files()
+
+
+FETCH = "cd vendor/lib; git init -q; git commit -q --allow-empty -m Theirs; cd ../.."
+
+
+def test_a_submodule_that_was_fetched_does_not_undo_a_colleagues_move(forge, turn):
+    worker = turn()
+    worker.sh(f"echo 1 > new; {FETCH}")
+    forge.sh(f"git update-index --cacheinfo 160000,{'2' * 40},vendor/lib; git commit -qm Move")
+    worker.deliver()
+    assert forge.sh("git rev-parse work:vendor/lib").strip() == "2" * 40 and "new" in forge.files()
+
+
+def test_the_agent_is_told_how_to_move_a_submodule(forge, work):
+    def script(request):
+        [unlock] = re.findall(r"`(git update-index .*?) PATH`", request.prompt)
+        return say("Moved.") if request.calls else use("Bash", command=f"{FETCH}; {unlock} vendor/lib")
+
+    work(script, 1)
+    assert forge.sh("git diff --name-status main work") == "M\tvendor/lib\n"

@@ -31,7 +31,7 @@ class Delivery:
 
     async def meet_base(self) -> bool:
         """True if the base conflicts; the merge is then left in progress."""
-        await self._workspace.attempt("merge", "--no-commit", "--no-ff", self._workspace.base)
+        await self._workspace.merge("--no-commit", "--no-ff", self._workspace.base)
         self._conflicts = await self._workspace.unmerged()
         if not self._conflicts:
             await self.drop_merge()
@@ -71,7 +71,9 @@ class Delivery:
                 head, theirs = await self._branch.build_on(theirs, head, self._rules.commit_message), None
             if self._rules.merge_base and not await self._workspace.mirror.contains(head, self._workspace.base):
                 if not await self.meet_base():
-                    await self._workspace.git("merge", "--quiet", "--no-edit", self._workspace.base)
+                    merged = await self._workspace.merge("--no-edit", self._workspace.base)
+                    if not merged.ok:
+                        raise Failed(f"git merge failed in the agent's checkout: {merged.errors}")
                 continue
             if head == self._workspace.start:
                 return await self._branch.forget_saved()

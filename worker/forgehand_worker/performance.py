@@ -122,6 +122,8 @@ class Performance:
 
             await ready
             opening = [] if resume else [*await texts_for(worker, job, turn), turn.opening]
+            if self._branch.workspace.submodules:
+                places.append(prompt("submodules"))
             self._sessions.add(turn.session)
             await ask("\n\n".join(filter(None, [*opening, *places, self._of_set_up, turn.prompt])))
             if job.checkout.push:

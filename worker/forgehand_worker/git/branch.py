@@ -71,7 +71,7 @@ class Branch:
             raise Failed("The branch was deleted while I worked on it. To keep my work, restore it before you retry.")
         if not await workspace.mirror.contains(theirs, workspace.start):
             theirs = await workspace.git("commit-tree", f"{theirs}^{{tree}}", "-p", workspace.start, "-m", "Rewritten")
-        await workspace.attempt("merge", "--quiet", "--message", "Merge what was pushed meanwhile", theirs)
+        await workspace.merge("--message", "Merge what was pushed meanwhile", theirs)
         return theirs
 
     async def build_on(self, merged: str, head: str, default_message: str) -> str:

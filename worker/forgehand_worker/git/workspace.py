@@ -36,6 +36,8 @@ class Workspace:
         self.start = ""
         """The commit on the forge that the work builds on."""
         self.unpushed: str | None = None
+        self.submodules: list[str] = []
+        """Their paths, in a checkout that is pushed."""
         self.is_restored = False
         self.is_set_up = False
         self._sandbox = sandbox
@@ -61,15 +63,26 @@ class Workspace:
             self._base_named = self.base
         branch = (checkout.ref or checkout.base).removeprefix("refs/").removeprefix("heads/")
         await self.git("checkout", "--quiet", "--force", "-B", branch, commit)
-        if checkout.push:
-            await self._keep_submodules(commit)
+        self.submodules = await self._submodules_of(commit) if checkout.push else []
+        if self.submodules:
+            await self._overlook(*self.submodules)
 
-    async def _keep_submodules(self, commit: str) -> None:
-        """Each is an empty folder here, and git would commit its deletion if that were tidied away."""
-        if await self.mirror.read(commit, ".gitmodules"):
-            entries = (await self.mirror.git("ls-tree", "-rdz", commit)).split("\0")
-            paths = [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
-            await self.git("update-index", "--assume-unchanged", "--", *paths)
+    async def merge(self, *arguments: str) -> Ended:
+        ended = await self.attempt("merge", "--quiet", *arguments)
+        # A merge takes the mark off what it moves. One at a time, as git refuses those that conflict or are gone.
+        for path in self.submodules:
+            await self._overlook(path)
+        return ended
+
+    async def _submodules_of(self, commit: str) -> list[str]:
+        if not await self.mirror.read(commit, ".gitmodules"):
+            return []
+        entries = (await self.mirror.git("ls-tree", "-rdz", commit)).split("\0")
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+
+    async def _overlook(self, *submodules: str) -> None:
+        """Git would commit the deletion of an empty folder that is tidied away, or the old commit of a fetched one."""
+        await self.attempt("update-index", "--assume-unchanged", "--", *submodules)
 
     async def has_changes(self) -> bool:
         """Whether the branch has work of its own, which a plan is not."""
