@@ -99,18 +99,26 @@ def bench_a_long_thread(repository, figure):
     figure(name, short + time.monotonic() - began, baseline=short, target="2")
 
 
+def peak_megabytes(repository):
+    [worker] = repository.workers()
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]) / 1024
+
+
 @pytest.mark.parametrize("calls", [30, 300])
 def bench_the_supervisors_memory(repository, figure, calls):
-    peaks = []
-
-    def finish(_):
-        [worker] = repository.workers()
-        peaks.append(int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]))
-        return answer(summary="Done.")
-
     noisy = bash("head -c 21000 /dev/urandom | base64 | tee noise")
-    repository.agent.on(IMPLEMENT, *[lambda _: repository.agent.requests.clear() or noisy] * calls, finish)
+    steps = [lambda _: repository.agent.requests.clear() or noisy] * calls
+    repository.agent.on(IMPLEMENT, *steps, answer(summary="Done."))
     issue = repository.planned()
     issue.label("Plan Approved")
-    repository.until(lambda: peaks, 600)
-    figure(f"The supervisor's peak memory in {calls} tool calls of 28 KB", peaks[0] / 1024, "MB", target="under 150 MB")
+    repository.until(lambda: issue.run()["step"] == "watch", 600)
+    figure(
+        f"The supervisor's peak memory in {calls} tool calls of 28 KB", peak_megabytes(repository), "MB", target="150"
+    )
+
+    repository.workers()[0].terminate()
+    repository.until(lambda: not repository.workers())
+    issue.comment("A question")
+    repository.stage.stack.sweep()
+    issue.hears("Noted.")
+    figure("The same for a new worker that resumes that session", peak_megabytes(repository), "MB", target="150")

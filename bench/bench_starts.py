@@ -12,6 +12,9 @@ from statistics import median
 import pytest
 from uv import find_uv_bin
 
+from forgehand.runs.state import State
+from forgehand.workers.slot import change_slot, digest
+from forgehand.workflows.compiler import shape_of
 from forgehand_cli import children
 from forgehand_cli.demo.stage import SCRIPTED_KEY, scripted, write_settings
 from forgehand_infra import bundles
@@ -28,7 +31,7 @@ HANDLER = """
 import json, os, sys
 from forgehand_functions.{name} import handler
 answer = handler(json.loads(sys.argv[1]), None)
-assert (answer or {{}}).get("statusCode", 200) in (200, 202, 401), answer
+assert (answer or {{}}).get("statusCode", 200) in (200, 202), answer
 os._exit(0)
 """
 ROUNDS = 15
@@ -49,6 +52,27 @@ def as_in_lambda(folder, catalog):
     return os.pathsep.join(map(str, [folder, bundles.layer(local=True) / "python", bundles.functions(catalog)]))
 
 
+def first_requests(stage, instance, issue, run):
+    """For each function, a request of the kind that it mostly gets, and that it carries out to the end."""
+    about = {"action": "assigned", "issue": issue.call("GET"), "repository": {"full_name": run.subject.repository}}
+    assignment = json.dumps(about | {"sender": {"login": "maintainer"}})
+    signature = hmac.new(stage.webhook_secret.encode(), assignment.encode(), "sha256").hexdigest()
+    signed = {"x-gitea-signature": signature, "x-gitea-event-type": "issue_assign"}
+    token = "x" * 32
+    slot = change_slot(instance, run.id, lambda slot: slot.set(token=digest(token), task=None))
+    as_worker = {"authorization": f"Bearer {run.id}-{slot.generation}.{token}"}
+    shape = shape_of(instance.catalog.workflow(run.workflow))
+    hint = {"kind": "issue.commented", "subject": vars(run.subject), "delivery": "", "at": time.time()}
+    return {
+        "broker": http_event("", as_worker, '{"name": "sessions/main", "write": false}', operation="link"),
+        "webhook": http_event("", signed, assignment, connector="main"),
+        "router": {"detail": hint},
+        "step": {"step": run.step, "shape": shape, "state": State.of(run).model_dump(), "token": "none"},
+        "api": http_event("/api/runs", {"authorization": f"Bearer {stage.stack.token}"}, method="GET"),
+        "sweeper": {"detail": {"run": run.id}},
+    }
+
+
 def bench_cold_functions(stage, repository, instance, figure, tmp_path):
     """A new process for each: the interpreter, the imports and a first request that reaches AWS.
 
@@ -56,19 +80,7 @@ def bench_cold_functions(stage, repository, instance, figure, tmp_path):
     """
     issue = repository.planned()
     run = instance.runs.get(issue.run()["id"])
-    push = json.dumps({"ref": "refs/heads/x", "repository": {"full_name": repository.name}})
-    signature = hmac.new(stage.webhook_secret.encode(), push.encode(), "sha256").hexdigest()
-    state = {"run": run.id, "attempt": 0, "epoch": 0, "step": "plan", "visit": 0, "cursor": 0}
-    events = {
-        "webhook": http_event("", {"x-gitea-signature": signature, "x-gitea-event": "push"}, push, connector="main"),
-        "router": {
-            "detail": {"kind": "issue.commented", "subject": vars(run.subject), "delivery": "", "at": time.time()}
-        },
-        "step": {"step": "plan", "shape": "", "state": state},
-        "broker": http_event("", {"authorization": f"Bearer {run.id}-1.{'x' * 32}"}, operation="next"),
-        "api": http_event("/api/runs", {"authorization": f"Bearer {stage.stack.token}"}, method="GET"),
-        "sweeper": {"detail": {"run": run.id}},
-    }
+    events = first_requests(stage, instance, issue, run)
     functions = stage.stack.emulator.client("lambda").list_functions()["Functions"]
     [api] = [function for function in functions if ".api." in function["Handler"]]
     variables = children.environment(

@@ -68,6 +68,7 @@ def through_the_bare_script(repository, model_url):
     who = {f"GIT_{role}_{part}": "bare" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
     quiet = (
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+        "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS",
         "DISABLE_TELEMETRY",
         "CLAUDE_AGENT_SDK_SKIP_VERSION_CHECK",
         "IS_SANDBOX",
