@@ -50,7 +50,9 @@ def bench_code_map(count, tmp_path, figure):
     run("git", "clone", str(folder), str(tmp_path / "clone"))
     cloning = time.perf_counter() - began
 
-    results = [json.loads(run(sys.executable, "-c", MAP, str(folder / ".git"))) for _ in range(3)]
+    # Through a shell that forks: a process that pytest starts itself inherits pytest's peak of memory.
+    command = ("sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", MAP, str(folder / ".git"))
+    results = [json.loads(run(*command)) for _ in range(3)]
 
     seconds, megabytes, text = sorted(results)[1]
     assert len(sources) == count and "def " in text
