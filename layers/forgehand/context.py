@@ -45,8 +45,7 @@ def checkout_of(connector: str, repository: Repository) -> Checkout:
 
 
 def _look(forge: Forge, connector: Connector, name: str) -> Repository | Unusable:
-    # `acme/../other/secrets` fits the pattern `acme/*`.
-    if not connector.serves(name) or {"", ".", ".."} & set(name.split("/")):
+    if not connector.serves(name):
         return Unusable(name, "unserved")
     try:
         found = forge.repository(name)

@@ -32,3 +32,8 @@ class Subject:
 def is_listed(repository: str, patterns: Iterable[str]) -> bool:
     """Forges ignore the case of names. A `*` also crosses the slashes of nested groups."""
     return any(fnmatchcase(repository.lower(), pattern.lower()) for pattern in patterns)
+
+
+def is_plain(name: str) -> bool:
+    """`acme/../other/secrets` is not, though it fits the pattern `acme/*`."""
+    return {"", ".", ".."}.isdisjoint(name.split("/"))

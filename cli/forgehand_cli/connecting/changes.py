@@ -56,7 +56,7 @@ class Wanted:
         )
         settings = read(f"{repository}/{own_settings.PATH}", content or b"", own_settings.RepositorySettings)
         name = context_name(repository, settings.context)
-        if not self.access.connector.serves(name) or {"", ".", ".."} & set(name.split("/")):
+        if not self.access.connector.serves(name):
             raise Problem(f"Its context repository {name} is not served. Add it to the connector's repositories.")
         return name
 
@@ -80,8 +80,8 @@ class Wanted:
     def _labels(self, repository: str) -> Iterator[Change]:
         present = {label.lower() for label in self._admin.labels(repository)}
         wanted = dict.fromkeys(self.approval_labels, (_APPROVAL_COLOR, "Approves what Forgehand has asked about"))
-        for name, actor in self.access.connector.actors.items():
-            wanted[actor.label or name] = (_ACTOR_COLOR, f"Hands this to Forgehand's {name}")
+        for name in self.access.connector.actors:
+            wanted[self.access.connector.label_of(name)] = (_ACTOR_COLOR, f"Hands this to Forgehand's {name}")
         for label, look in wanted.items():
             if label.lower() not in present:
                 yield Change(f"create the label {label}", partial(self._admin.create_label, repository, label, *look))

@@ -7,7 +7,7 @@ from itertools import takewhile
 from forgehand.config.settings import Settings
 from forgehand.errors import Problem
 from forgehand.forges.errors import NotFound
-from forgehand.subjects import is_listed
+from forgehand.subjects import is_listed, is_plain
 from forgehand_cli.connecting.admin import Access
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -39,7 +39,7 @@ def repositories(access: Access, names: list[str]) -> list[str]:
 def bare(forge_url: str, given: str) -> str:
     """An address that was copied from the browser or from `git clone` names a repository too."""
     name = given.strip().removeprefix(f"{forge_url}/").strip("/").removesuffix(".git")
-    if {"", ".", ".."} & set(name.split("/")):
+    if not is_plain(name):
         raise Problem(f"{given} is not a name on {forge_url}. Write it as acme/api, acme or acme/*.")
     return name
 

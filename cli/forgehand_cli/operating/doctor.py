@@ -53,11 +53,11 @@ class Doctor:
         access = self._access(connector_for(self._settings, connector), with_token=True)
         if not access.token:
             raise Problem(f"--smoke opens an issue as you. Set {TOKEN_VARIABLE} to a token of yours.")
-        if not (smithy := access.connector.actors.get("smithy")):
+        if "smithy" not in access.connector.actors:
             raise Problem(f"--smoke needs the actor smithy. Add it to the connector {access.name}.")
         url, token = self._account.outputs["Dashboard"], self._variables.get("FORGEHAND_TOKEN", "").strip()
         api = Client(url, (lambda: token) if token else Login(url).token)
-        return Smoke(self._account, api, access.forge(), repositories[0], smithy)
+        return Smoke(self._account, api, access.forge(), repositories[0], access.connector.label_of("smithy"))
 
     def _access(self, name: str, with_token: bool) -> Access:
         token = self._variables.get(TOKEN_VARIABLE, "").strip() if with_token else ""

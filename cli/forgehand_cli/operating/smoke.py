@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from forgehand.config.connectors import Actor
 from forgehand.errors import Problem, Refused
 from forgehand.forges.forge import Forge
 from forgehand.posting.templates import render
@@ -25,11 +24,11 @@ _CAUGHT = ("States.Timeout", "States.HeartbeatTimeout")
 
 
 class Smoke:
-    """`forge` acts as a person who may write to the repository."""
+    """`forge` acts as a person who may write to the repository, and `label` starts Smithy."""
 
-    def __init__(self, account: Account, api: Client, forge: Forge, repository: str, smithy: Actor) -> None:
+    def __init__(self, account: Account, api: Client, forge: Forge, repository: str, label: str) -> None:
         self._account, self._api, self._forge = account, api, forge
-        self._repository, self._label = repository, smithy.label or "smithy"
+        self._repository, self._label = repository, label
         self._path = ""
 
     def findings(self) -> Iterator[Finding]:

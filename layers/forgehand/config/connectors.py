@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from forgehand.config.secret import Secret
 from forgehand.config.section import AnyCase, Section, Several, field_name
-from forgehand.subjects import is_listed
+from forgehand.subjects import is_listed, is_plain
 
 ActorName = AnyCase[Literal["smithy", "architect", "coordinator"]]
 Provider = AnyCase[Literal["github", "gitlab", "gitea", "forgejo"]]
@@ -99,7 +99,7 @@ class Connector(Section):
         return url
 
     def serves(self, repository: str) -> bool:
-        return is_listed(repository, self.repositories)
+        return is_plain(repository) and is_listed(repository, self.repositories)
 
     def label_of(self, actor: ActorName) -> str:
         return self.actors[actor].label or actor
