@@ -14,8 +14,9 @@ def test_every_promise_holds_in_random_schedules(first):
         World(seed).play(schedule)
 
 
-def test_a_seed_gives_the_same_schedule_every_time():
-    first, second = World(7), World(7)
+@pytest.mark.parametrize("seed", range(13))
+def test_a_seed_gives_the_same_schedule_every_time(seed):
+    first, second = World(seed), World(seed)
     first.play(schedule)
     second.play(schedule)
     assert first.functions.calls == second.functions.calls and first.scheduler.now == second.scheduler.now

@@ -85,8 +85,9 @@ def replenish(instance: Instance) -> None:
             pool.spares[name] = Spare(ticket=digest(tickets[name]), since=now)
 
     if known or wanted:
-        for name in _change(instance, restock).spares.keys() & tickets.keys():
-            _launch(instance, name, tickets[name])
+        for name in _change(instance, restock).spares:
+            if name in tickets:
+                _launch(instance, name, tickets[name])
 
 
 def _is_spent(instance: Instance, spare: Spare, now: float) -> bool:
