@@ -40,7 +40,7 @@ def autonomous(
 
 def _follow(remote: RemoteRun) -> Any:
     held_up = ""
-    for run, entries, _ in remote.follow():
+    for run, entries, _ in remote.follow(transcript=False):
         for entry in entries:
             if entry["name"] == "step.entered":
                 _say(entry["data"]["step"], progress=True)

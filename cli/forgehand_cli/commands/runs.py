@@ -62,9 +62,10 @@ def show(
         printing.PROPOSALS[gate](remote.get(f"/documents/{gate}"))
     if not follow:
         return
-    remote.new_batches()
-    for run, news, batches in remote.follow():
-        for batch in [] if as_json else batches:
+    if not as_json:
+        remote.new_batches()
+    for run, news, batches in remote.follow(transcript=not as_json):
+        for batch in batches:
             printing.print_lines(batch)
         for entry in news:
             print_entry(entry)

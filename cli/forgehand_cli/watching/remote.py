@@ -31,13 +31,13 @@ class RemoteRun:
     def new_batches(self) -> list[Any]:
         return self._news("transcript", "batches", "place")
 
-    def follow(self) -> Iterator[tuple[Any, list[Any], list[Any]]]:
+    def follow(self, transcript: bool = True) -> Iterator[tuple[Any, list[Any], list[Any]]]:
         """Each second the run, its new entries and its new batches, which reach at least as far as those do."""
         answered = time.monotonic()
         while True:
             places = dict(self._places)
             try:
-                news = self.get(), self.new_entries(), self.new_batches()
+                news = self.get(), self.new_entries(), self.new_batches() if transcript else []
             except Unreachable:
                 self._places = places
                 if time.monotonic() > answered + _SILENCE_SECONDS:
